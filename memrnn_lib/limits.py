@@ -1,0 +1,10 @@
+"""The sizes beyond which the library refuses at once, rather than failing after an hour."""
+
+MAX_LENGTH = 1_024  # positions in a sequence; the work per sequence grows with its square
+MAX_POINTS = 2_500_000  # points in one t-SNE fit
+MAX_POSITIONS = 10_000_000  # sequences × length, in arrays to be measured
+MAX_WIDTH = 8_192  # dimensions of a state
+MAX_VOCABULARY = 500_000
+MAX_TEXT_BYTES = 1_000_000_000
+MAX_SEED = 2**32 - 1
+MIN_SPLIT_TOKENS = 100

@@ -1,0 +1,147 @@
+"""The tied language model, around any recurrent unit."""
+
+import hashlib
+import importlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .config import CELLS, check_cell
+from .errors import InputError, nearest_choice
+from .tuned.gru import run_gru
+from .tuned.output import mean_loss, token_losses
+from .unit_checks import State, build_checked_unit, run_stepwise
+
+_UNITS = dict(zip(CELLS, (nn.RNN, nn.LSTM, nn.GRU), strict=True))
+_EMBEDDING_RANGE = 0.1
+
+
+def _import(name: str) -> ModuleType:
+    """A module on Python's path or in the current folder."""
+    here = str(Path.cwd())
+    if here not in sys.path:
+        sys.path.append(here)
+    importlib.invalidate_caches()
+    try:
+        return importlib.import_module(name)
+    except Exception as error:
+        raise InputError(
+            f"The module {name!r} cannot be imported from {here} or Python's path: "
+            f"{type(error).__name__}: {error}"
+        ) from error
+
+
+def unit_class(cell: str) -> type[nn.Module]:
+    """The class that ``"vrnn"``, ``"lstm"``, ``"gru"`` or ``"module:Class"`` names."""
+    cell = check_cell(cell)
+    if cell in _UNITS:
+        return _UNITS[cell]
+    module_name, class_name = cell.split(":")
+    units = {
+        name: value
+        for name, value in vars(_import(module_name)).items()
+        if isinstance(value, type) and issubclass(value, nn.Module)
+    }
+    if class_name not in units:
+        raise InputError(
+            f"{module_name} has no torch module named {class_name!r}. "
+            + (nearest_choice(class_name, units) if units else "It defines none.")
+        )
+    return units[class_name]
+
+
+def unit_source_hash(cell: str) -> str | None:
+    """A hash of the file that defines a user's unit, so that an edit makes a new run."""
+    if cell in _UNITS:
+        return None
+    file = getattr(sys.modules[unit_class(cell).__module__], "__file__", None)
+    if file is None:
+        raise InputError(
+            f"{cell} is not defined in a file, so its runs cannot be stored and found again. "
+            "Move the class to a module, or call train(), which stores nothing."
+        )
+    return hashlib.sha256(Path(file).read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+
+
+def map_state(function: Callable[[Tensor], Tensor], state: State) -> State:
+    """The same state with `function` applied to each of its tensors."""
+    if isinstance(state, dict):
+        return {name: map_state(function, part) for name, part in state.items()}
+    if isinstance(state, tuple | list):
+        parts = [map_state(function, part) for part in state]
+        return getattr(state, "_make", type(state))(parts)  # a named tuple keeps its names
+    return function(state) if isinstance(state, Tensor) else state
+
+
+class TiedModel(nn.Module):
+    """A language model whose output layer reuses the word vectors.
+
+    A word's score is the dot product of its vector with the hidden state, which is what
+    puts states and words in one space. Tensors are laid out (time, batch, width).
+
+    Parameters
+    ----------
+    words
+        Size of the vocabulary.
+    cell
+        ``"vrnn"``, ``"lstm"``, ``"gru"`` or ``"module:Class"``. The class is built as
+        ``Class(width, width)`` and follows ``torch.nn.GRU`` or ``torch.nn.GRUCell``.
+    width
+        Dimensions of the word vectors and the states.
+    """
+
+    def __init__(self, words: int, cell: str = "lstm", width: int = 50) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(words, width)
+        nn.init.uniform_(self.embedding.weight, -_EMBEDDING_RANGE, _EMBEDDING_RANGE)
+        self.bias = nn.Parameter(torch.zeros(words))
+        kind = unit_class(cell)
+        self.unit, self.is_stepwise = (
+            (kind(width, width), False) if cell in _UNITS else build_checked_unit(kind, width)
+        )
+        self.tuned = True  # False selects plain torch on the CPU too
+
+    def _is_tuned(self, tensor: Tensor) -> bool:
+        return self.tuned and tensor.device.type == "cpu" and tensor.dtype == torch.float32
+
+    def recur(self, inputs: Tensor, state: State = None) -> tuple[Tensor, State]:
+        """Equation 8, along a sequence of word vectors."""
+        if self.is_stepwise:
+            return run_stepwise(self.unit, inputs, state)
+        if type(self.unit) is nn.GRU and self._is_tuned(inputs):
+            return run_gru(self.unit, inputs, state)
+        return self.unit(inputs, state)
+
+    def forward(self, tokens: Tensor, state: State = None) -> tuple[Tensor, State]:
+        """The hidden state after each token, and the state to carry on from."""
+        # A sparse gradient is added to the output layer's dense one without a second matrix.
+        sparse = self._is_tuned(self.bias)
+        return self.recur(functional.embedding(tokens, self.embedding.weight, sparse=sparse), state)
+
+    def logits(self, hidden: Tensor) -> Tensor:
+        """The score of every word as the next one."""
+        return functional.linear(hidden, self.embedding.weight, self.bias)
+
+    def loss(self, hidden: Tensor, targets: Tensor) -> Tensor:
+        """Mean cross-entropy of the next words."""
+        hidden, targets = hidden.flatten(0, -2), targets.flatten()
+        if self._is_tuned(hidden):
+            return mean_loss(hidden, self.embedding.weight, self.bias, targets)
+        return functional.cross_entropy(self.logits(hidden), targets)
+
+    @torch.no_grad()
+    def token_losses(self, hidden: Tensor, targets: Tensor) -> Tensor:
+        """Cross-entropy of each next word, in the shape of `targets`."""
+        flat, ids = hidden.flatten(0, -2), targets.flatten()
+        if self._is_tuned(flat):
+            return token_losses(flat, self.embedding.weight, self.bias, ids).view(targets.shape)
+        parts = [
+            functional.cross_entropy(self.logits(states), words, reduction="none")
+            for states, words in zip(flat.split(1024), ids.split(1024), strict=True)
+        ]
+        return torch.cat(parts).double().view(targets.shape)

@@ -1,0 +1,49 @@
+# Every recorded result. `memrnn reproduce` reads this file; book/manual/reproduce.md explains it.
+format_version: 1
+experiments:
+  main:
+    about: The three units on Penn Treebank (Figures 3 and 4)
+    corpus: ptb
+    settings: {cell: [lstm, gru, vrnn]}
+    studies: [indicators, direct]
+    keep_weights: true
+  wikitext-2:
+    about: The three units on WikiText-2 (Figures 3 and 4)
+    corpus: wikitext-2
+    settings: {cell: [lstm, gru, vrnn]}
+    studies: [indicators, direct, phrase]
+    keep_weights: true
+  seeds:
+    about: Two more seeds of each unit on Penn Treebank
+    corpus: ptb
+    settings: {seed: [1, 2], cell: [lstm, gru, vrnn]}
+    studies: [indicators]
+  bptt:
+    about: Perplexity against BPTT on Penn Treebank (Figure 5)
+    corpus: ptb
+    settings: {bptt: [5, 10, 15, 20, 25, 30, 35], cell: [lstm, gru, vrnn]}
+  equal-tokens:
+    about: The same at about 700 tokens per update
+    corpus: ptb
+    settings: {bptt: [1, 2, 5, 15, 35], cell: [lstm, gru]}
+    tokens_per_update: 700
+  vrnn-rates:
+    about: The vanilla RNN at lower learning rates
+    corpus: ptb
+    settings: {cell: vrnn, lr: [2, 5]}
+    studies: [indicators, direct]
+  sensitivity:
+    about: The indicators under other projections, samples and states
+    corpus: ptb
+    settings: {cell: [lstm, gru, vrnn]}
+    studies: [sensitivity]
+  systems:
+    about: Every measure on systems of known memory
+    corpus: ptb
+    settings: {cell: lstm}
+    studies: [systems]
+  wikitext-2-bptt:
+    about: Perplexity against BPTT on WikiText-2; runs only when selected by name
+    corpus: wikitext-2
+    settings: {bptt: [5, 10, 15, 20, 25, 30, 35], cell: [lstm, gru, vrnn]}
+    optional: true

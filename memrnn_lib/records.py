@@ -1,0 +1,101 @@
+"""The small results of a run: its training record and the tables of its studies."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from .config import TrainingConfig, run_name
+from .corpus import Corpus, load_corpus, standard_name
+from .downloads import STANDARD
+from .files import Record, read_record, write_record
+from .model import unit_source_hash
+from .runs import get_run
+from .store import Store, default_store, entry_name
+from .studies import STUDIES, Tables
+from .training import torch_threads
+
+
+@dataclass(frozen=True)
+class CorpusFacts:
+    """What names a corpus's results and sizes its jobs. A standard one needs no text for this."""
+
+    name: str
+    fingerprint: str
+    train_tokens: int
+    words: int
+
+    @classmethod
+    def of(cls, corpus: str | Corpus) -> "CorpusFacts":
+        if isinstance(corpus, str) and (name := standard_name(corpus)):
+            known = STANDARD[name]
+            return cls(name, known.fingerprint, known.train_tokens, known.words)
+        text = load_corpus(corpus) if isinstance(corpus, str) else corpus
+        return cls(text.name, text.fingerprint, len(text.train), len(text.vocabulary))
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """The tables of one study, by name, and where they came from."""
+
+    tables: Tables
+    source: str
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self.tables[name]
+
+
+def stored_name(corpus: CorpusFacts, config: TrainingConfig) -> str:
+    return run_name(corpus.name, corpus.fingerprint, config, unit_source_hash(config.cell))
+
+
+def record_file(corpus: CorpusFacts, config: TrainingConfig) -> str:
+    return f"results/runs/{stored_name(corpus, config)}.json"
+
+
+def study_file(study: str, corpus: CorpusFacts, config: TrainingConfig) -> str:
+    run = stored_name(corpus, config)
+    name = entry_name(run.rpartition("-")[0], {"run": run, "settings": STUDIES[study].settings})
+    return f"results/{study}/{name}.json"
+
+
+def read_tables(path: Path) -> Tables:
+    return {name: pd.DataFrame(table) for name, table in read_record(path)["tables"].items()}
+
+
+def _as_json(table: pd.DataFrame) -> Record:
+    """Columns as lists, to six decimals; NaN becomes null."""
+    rows = json.loads(table.to_json(orient="columns", double_precision=6))
+    return {name: list(column.values()) for name, column in rows.items()}
+
+
+def find_record(corpus: str, config: TrainingConfig) -> Record | None:
+    """The training record of a run, if it has been made."""
+    found = default_store().find(record_file(CorpusFacts.of(corpus), config))
+    return read_record(found[0]) if found else None
+
+
+def find_study(study: str, corpus: str, config: TrainingConfig) -> Results | None:
+    """A study's tables, if they have been made. This never computes or downloads."""
+    found = default_store().find(study_file(study, CorpusFacts.of(corpus), config))
+    return Results(read_tables(found[0]), found[1]) if found else None
+
+
+def get_study(
+    study: str, corpus: str | Corpus, config: TrainingConfig, store: Store | None = None
+) -> Results:
+    """A study's tables: recorded, cached, or computed now, with the training that takes."""
+    store = store or default_store()
+
+    def compute(path: Path) -> None:
+        text = load_corpus(corpus) if isinstance(corpus, str) else corpus
+        run = get_run(text, config, store=store)
+        with torch_threads(1):
+            tables = STUDIES[study].measure(run, text, store)
+        about = {key: run.record[key] for key in ("corpus", "corpus_sha256", "config")}
+        stored = {name: _as_json(table) for name, table in tables.items()}
+        write_record(path, {"kind": study, **about, "tables": stored})
+
+    path, source = store.obtain(study_file(study, CorpusFacts.of(corpus), config), compute)
+    return Results(read_tables(path), source)
