@@ -67,11 +67,9 @@ class Corpus:
         return {word: index for index, word in enumerate(self.vocabulary)}
 
     def encode(self, words: Iterable[str]) -> Array:
-        """Token ids, with ``<unk>`` for a word that is out of vocabulary."""
-        known = [word if word in self.ids else UNKNOWN for word in words]
-        if UNKNOWN in known and UNKNOWN not in self.ids:
-            raise InputError(f"A word is not in {self.name}, which has no {UNKNOWN} token.")
-        return np.array([self.ids[word] for word in known], dtype=np.int64)
+        """Token ids. An unknown word becomes ``<unk>``, or ``<eos>`` if the corpus has none."""
+        unknown = self.ids[UNKNOWN if UNKNOWN in self.ids else END_OF_LINE]
+        return np.array([self.ids.get(word, unknown) for word in words], dtype=np.int64)
 
     def sample(self, tokens: int, max_vocabulary: int | None = None) -> "Corpus":
         """A small corpus for quick runs: the first `tokens` of the training text.

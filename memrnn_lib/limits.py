@@ -1,5 +1,7 @@
 """The sizes beyond which the library refuses at once, rather than failing after an hour."""
 
+SEQUENCE_LENGTH = 35  # the paper's T
+
 MAX_LENGTH = 1_024  # positions in a sequence; the work per sequence grows with its square
 MAX_POINTS = 2_500_000  # points in one t-SNE fit
 MAX_POSITIONS = 10_000_000  # sequences × length, in arrays to be measured

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Array
-from .corpus import Corpus
+from .corpus import END_OF_LINE, UNKNOWN, Corpus
 from .errors import InputError
 from .geometry import central_idea, nearest_words
+from .text import literal
 
 PAPERS_PHRASE = "European Conference on Artificial Intelligence"
-_NEIGHBOURS = 2
+_NEIGHBOURS = 1
 
 
 def look_up(phrase: str, corpus: Corpus) -> tuple[list[str], list[str]]:
@@ -20,6 +21,30 @@ def look_up(phrase: str, corpus: Corpus) -> tuple[list[str], list[str]]:
         known += spellings[:1]
         missing += [] if spellings else [word]
     return known, missing
+
+
+def _common_words(corpus: Corpus, count: int) -> list[str]:
+    """Frequent words, past the very commonest, which are mostly articles and punctuation."""
+    ranked = np.argsort(-np.bincount(corpus.train), kind="stable")
+    words = [
+        corpus.vocabulary[i] for i in ranked if corpus.vocabulary[i] not in (END_OF_LINE, UNKNOWN)
+    ]
+    return words[len(words) // 50 :][:count]
+
+
+def phrase_or_stand_in(phrase: str, corpus: Corpus, least: int = 3) -> tuple[str, str]:
+    """The phrase's known words, or common ones if there are too few; and what to tell the reader."""
+    known, missing = look_up(phrase, corpus)
+    remark = f"Out of vocabulary: {', '.join(map(literal, missing))}." if missing else ""
+    if len(set(known)) >= least:
+        return " ".join(known), remark
+    stand_in = " ".join(_common_words(corpus, 2 * least - 1))
+    return stand_in, f"{remark} Too few known words are left, so {literal(stand_in)} stands in."
+
+
+def word_or_stand_in(word: str, corpus: Corpus) -> tuple[str, str]:
+    words, remark = phrase_or_stand_in(word, corpus, least=1)
+    return words.split()[0], remark
 
 
 def phrase_map(phrase: str, corpus: Corpus, embeddings: Array) -> pd.DataFrame:

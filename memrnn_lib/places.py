@@ -23,3 +23,8 @@ def recorded_dir() -> Path:
     """The recorded results: the shipped ones, unless ``MEMRNN_RESULTS`` names the user's own."""
     chosen = os.environ.get("MEMRNN_RESULTS")
     return Path(chosen).expanduser().resolve() if chosen else sources_dir() / "data"
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

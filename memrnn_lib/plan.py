@@ -10,6 +10,7 @@ from typing import Any
 from .config import TrainingConfig
 from .corpus import standard_name
 from .errors import InputError, check_choice, check_integer, nearest_choice
+from .estimates import study_seconds, training_seconds
 from .files import FORMAT_VERSION
 from .records import CorpusFacts, record_file, stored_name, study_file
 from .store import Store
@@ -19,27 +20,6 @@ from .text import read_mapping
 PLAN = Path(__file__).with_name("plan.yml")
 
 _KEYS = ("about", "corpus", "settings", "studies", "tokens_per_update", "keep_weights", "optional")
-_USUAL_EPOCHS = 14
-_PTB_TOKENS = 929_589
-
-
-def training_seconds(corpus: CorpusFacts, config: TrainingConfig) -> float:
-    """A rough time on one core, from the step times in the manual's performance page."""
-    per_token = (4e-6 + 1.9e-9 * corpus.words) * config.width / 50
-    per_step = 1e-3 + 1.5e-7 * corpus.words
-    steps = corpus.train_tokens / (config.bptt * config.batch_size)
-    return min(config.epochs, _USUAL_EPOCHS) * (corpus.train_tokens * per_token + steps * per_step)
-
-
-def study_seconds(study: str, corpus: CorpusFacts) -> float:
-    growth = corpus.train_tokens / _PTB_TOKENS if STUDIES[study].grows_with_corpus else 1
-    return STUDIES[study].seconds * growth
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5_400 else f"{seconds / 3_600:.1f} h"
 
 
 @dataclass(frozen=True)
@@ -122,10 +102,10 @@ def _merged(jobs: list[Job]) -> list[Job]:
     return list(runs.values())
 
 
-def load_plan(only: Sequence[str] = (), path: Path = PLAN) -> list[Job]:
+def load_plan(only: Sequence[str] = (), path: Path = PLAN, optional: bool = False) -> list[Job]:
     """The jobs of the experiments, or of the job names or patterns, in `only`.
 
-    By default: every experiment that is not optional.
+    By default that is every experiment, the optional ones only if `optional` is true.
     """
     plan = read_mapping(path)
     if plan.get("format_version") != FORMAT_VERSION or not isinstance(
@@ -138,9 +118,11 @@ def load_plan(only: Sequence[str] = (), path: Path = PLAN) -> list[Job]:
             experiments[str(name)] = _experiment_jobs(str(name), entry, path.parent)
         except InputError as error:
             raise InputError(f"{path}, experiment {name!r}: {error}") from error
-    optional = {str(name) for name, entry in plan["experiments"].items() if entry.get("optional")}
+    skipped = {
+        str(k) for k, entry in plan["experiments"].items() if entry.get("optional") and not optional
+    }
     everything = [job for jobs in experiments.values() for job in jobs]
-    chosen = [] if only else [job for job in everything if job.experiments[0] not in optional]
+    chosen = [] if only else [job for job in everything if job.experiments[0] not in skipped]
     for wanted in only:
         found = experiments.get(wanted) or [job for job in everything if fnmatch(job.name, wanted)]
         if not found:

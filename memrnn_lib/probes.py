@@ -9,10 +9,12 @@ from torch import Tensor
 
 from .arrays import Array
 from .errors import InputError, check_integer
+from .limits import MAX_LENGTH
 from .model import State, TiedModel, map_state
 
 CONTEXTS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 35, 50, 70)
 HORIZON = 100  # words of context that stand for "all of it"
+GRADIENT_LAGS = 200
 _BATCH = 1_000
 
 
@@ -116,7 +118,7 @@ def _gradient_norms(model: TiedModel, stretches: Tensor, targets: Tensor, max_la
 def gradient_decay(
     model: TiedModel,
     tokens: Array,
-    max_lag: int = HORIZON,
+    max_lag: int = GRADIENT_LAGS,
     positions: int = 2_000,
     seed: int = 0,
     *,
@@ -132,7 +134,7 @@ def gradient_decay(
         Indexed by ``lag`` from 0: the ``norm``, and ``tail``, the share of the sum of all the
         norms that lies at this lag or beyond. BPTT of this length never sees that share.
     """
-    max_lag = min(check_integer("max_lag", max_lag, 1, 10 * HORIZON), len(tokens) // 4)
+    max_lag = min(check_integer("max_lag", max_lag, 1, MAX_LENGTH), len(tokens) // 4)
     stretches, targets = _excerpts(tokens, 2 * max_lag + 2, positions, seed, _ahead)
     model.eval()
     with torch.enable_grad():

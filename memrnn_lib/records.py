@@ -70,12 +70,6 @@ def _as_json(table: pd.DataFrame) -> Record:
     return {name: list(column.values()) for name, column in rows.items()}
 
 
-def find_record(corpus: str, config: TrainingConfig) -> Record | None:
-    """The training record of a run, if it has been made."""
-    found = default_store().find(record_file(CorpusFacts.of(corpus), config))
-    return read_record(found[0]) if found else None
-
-
 def find_study(study: str, corpus: str, config: TrainingConfig) -> Results | None:
     """A study's tables, if they have been made. This never computes or downloads."""
     found = default_store().find(study_file(study, CorpusFacts.of(corpus), config))

@@ -9,8 +9,9 @@ from tqdm import tqdm
 
 from .corpus import load_corpus
 from .errors import StoredFileError
+from .estimates import duration
 from .files import read_arrays, read_record, write_bytes, write_table
-from .plan import Job, duration
+from .plan import Job
 from .records import read_tables
 from .runner import Outcome
 from .store import Store

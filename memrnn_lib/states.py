@@ -6,11 +6,9 @@ import torch
 
 from .arrays import Array
 from .errors import InputError, check_integer
-from .limits import MAX_LENGTH
+from .limits import MAX_LENGTH, SEQUENCE_LENGTH
 from .model import TiedModel
 from .training import Run, torch_threads
-
-SEQUENCE_LENGTH = 35
 
 
 @dataclass(frozen=True, eq=False, repr=False)

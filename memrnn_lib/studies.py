@@ -121,7 +121,9 @@ class Study:
 
 STUDIES = {
     "indicators": Study(_indicators, [SEQUENCE_LENGTH], 150, ("indicators", [*INDICATORS]), True),
-    "direct": Study(_direct, [probes.CONTEXTS, probes.HORIZON], 30, ("read_out", ["r2"])),
+    "direct": Study(
+        _direct, [probes.CONTEXTS, probes.HORIZON, probes.GRADIENT_LAGS], 30, ("read_out", ["r2"])
+    ),
     "sensitivity": Study(_sensitivity, [SAMPLE, VARIANTS], 300, ("chance", ["value"])),
     "systems": Study(
         _systems, [SAMPLE, [s.name for s in systems.SYSTEMS]], 400, ("read_out", ["r2"])

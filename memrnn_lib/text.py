@@ -119,3 +119,11 @@ def read_mapping(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold lines of the form 'name: value'.")
     return {str(name): value for name, value in content.items()}
+
+
+def literal(text: object) -> str:
+    """Someone's words in Markdown, shown as they are and never read as markup or maths."""
+    words = " ".join(str(text).split())
+    fence = "`" * (max(map(len, re.findall("`+", words)), default=0) + 1)
+    padding = " " * ("`" in words)
+    return f"{fence}{padding}{words}{padding}{fence}"

@@ -1,0 +1,45 @@
+title: The Memory of Recurrent Networks
+author: the memrnn contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [".*", "**/.*", _build, dist, runs, report, student-notebooks]
+bibtex_bibfiles: [book/references.bib]
+
+# This serves a plain `jupyter-book build .`. `memrnn book` executes with papermill instead.
+execute:
+  execute_notebooks: cache
+  timeout: -1
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+launch_buttons:
+  binderhub_url: ""
+
+html:
+  home_page_in_navbar: true
+
+sphinx:
+  recursive_update: true
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_exercise
+    - sphinx-mathjax-offline
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    napoleon_use_ivar: true
+    bibtex_reference_style: author_year
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_favicon: book/_static/icon.svg
+    html_theme_options:
+      # Without this the sidebar button is dead and the search bar appears twice.
+      navbar_persistent: []
+    myst_heading_anchors: 3
+    nb_merge_streams: true
+    nb_render_markdown_format: myst
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    nb_execution_raise_on_error: true

@@ -1,0 +1,16 @@
+# From the checkout: conda env create -f environment.yml && conda activate memrnn
+name: memrnn
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - numba>=0.61
+  - numpy>=2
+  - pytorch-cpu>=2.6
+  - scikit-learn>=1.5
+  - scipy>=1.15
+  - shapely>=2
+  - pip
+  - pip:
+      - --editable .[test]

@@ -1,0 +1,1 @@
+"""One function for each ``memrnn`` command. Each takes the parsed arguments."""

@@ -1,0 +1,131 @@
+"""``train``, ``assess`` and ``advise``."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from .. import advice
+from ..config import TrainingConfig
+from ..corpus import Corpus, load_corpus, reload_corpus
+from ..errors import InputError, check_choice, check_integer
+from ..estimates import duration, projection_seconds, training_seconds
+from ..files import read_arrays, write_table
+from ..projection import METHODS, project
+from ..records import CorpusFacts
+from ..report import Report, read_npz
+from ..runs import RUN_FILE, get_run, load_run, model_file, save_run
+from ..states import collect_states
+from ..store import default_store
+from ..stored_projection import get_projection
+from ..training import Run, check_device, check_trained_on
+
+_SETTINGS = ("cell", "bptt", "epochs", "seed", "lr", "batch_size", "width")
+
+
+def train(options: Namespace) -> None:
+    given = {name: getattr(options, name) for name in _SETTINGS}
+    config = TrainingConfig(**{name: value for name, value in given.items() if value is not None})
+    check_device(options.device)
+    check_integer("threads", options.threads, 1)
+    corpus = load_corpus(
+        options.corpus, max_vocabulary=options.max_vocabulary, encoding=options.encoding
+    )
+    stored = model_file(corpus, config)
+    name = Path(stored).stem
+    out = options.out or Path("runs", name)
+    if (out / RUN_FILE).exists() and read_arrays(out / RUN_FILE)[1].get("name") != name:
+        raise InputError(f"{out / RUN_FILE} holds a different run. Choose another --out.")
+    out.mkdir(parents=True, exist_ok=True)
+    print(corpus, flush=True)
+    if not default_store().find(stored):
+        estimate = duration(training_seconds(CorpusFacts.of(corpus), config))
+        print(
+            f"Training takes about {estimate} on one core, and resumes if interrupted.", flush=True
+        )
+    run = get_run(corpus, config, threads=options.threads, device=options.device, progress=True)
+    # The same tokens may have been trained on from another place; point at this one.
+    run.record.update(name=name, corpus_origin=corpus.origin)
+    save_run(run, out / RUN_FILE)
+    write_table(out / "history.csv", run.history.reset_index())
+    print(
+        f"{config.cell} after {len(run.history)} epochs: validation perplexity "
+        f"{run.valid_ppl:.1f}, "
+        f"test perplexity {run.test_ppl:.1f} ({run.source.replace('in this build', 'now')})."
+    )
+    print(out.resolve())
+
+
+def _run_and_corpus(options: Namespace) -> tuple[Run, Corpus]:
+    run = load_run(options.source, options.cell)
+    origin = run.record["corpus_origin"]
+    try:
+        corpus = reload_corpus({**origin, "source": options.corpus or origin["source"]})
+    except InputError as error:
+        raise InputError(f"{error} If the run's text has moved, name it with --corpus.") from error
+    check_trained_on(run, corpus)
+    return run, corpus
+
+
+def _advice(run: Run, corpus: Corpus, options: Namespace) -> advice.Advice:
+    tolerances = options.context_tolerance, options.gradient_tolerance
+    return advice.advise(run, corpus, *tolerances, options.seed)
+
+
+def advise(options: Namespace) -> None:
+    print(_advice(*_run_and_corpus(options), options))
+
+
+def _warn_of_projection(points: int, method: str) -> None:
+    if method != "pca" and (seconds := projection_seconds(points)) > 45:
+        print(
+            f"A new t-SNE of {points:,} states takes about {duration(seconds)}. "
+            "--sequences 300 or --method pca is quicker.",
+            flush=True,
+        )
+
+
+def _report_on_arrays(options: Namespace) -> Report:
+    inputs, hidden = read_npz(options.source)
+    x, h = inputs[: options.sequences], hidden[: options.sequences]
+    report = Report(
+        options.source.name,
+        f"{len(inputs):,} sequences of {inputs.shape[1]} positions. The inputs have "
+        f"{inputs.shape[2]} dimensions and the states {hidden.shape[2]}.",
+    )
+    if x.shape == h.shape and x.shape[2] > 2:
+        _warn_of_projection(len(x) * x.shape[1], options.method)
+        report.facts += f" {len(x):,} sequences were projected by {options.method}."
+    report.add_hulls(x, h, options.seed, options.method)
+    report.add_direct(inputs, hidden)
+    return report
+
+
+def _report_on_run(options: Namespace) -> Report:
+    run, corpus = _run_and_corpus(options)
+    advised = _advice(run, corpus, options)
+    states = collect_states(run, corpus.valid)
+    x, h = states.inputs[: options.sequences], states.hidden[: options.sequences]
+    _warn_of_projection(len(x) * x.shape[1], options.method)
+    if options.method == "opentsne":
+        plane = get_projection(run, corpus, sequences=options.sequences, seed=options.seed)
+    else:
+        plane = project(x, h, method=options.method, seed=options.seed)
+    report = Report(
+        f"{run.config.cell} on {corpus.name}",
+        f"Trained for {len(run.history)} epochs at BPTT {run.config.bptt}: validation perplexity "
+        f"{run.valid_ppl:.1f}, test perplexity {run.test_ppl:.1f}. {len(x):,} validation "
+        f"sequences were projected by {options.method} ({plane.source}).",
+    )
+    report.add_hulls(plane.inputs, plane.hidden, options.seed, options.method)
+    report.add_direct(states.inputs, states.hidden, advised)
+    return report
+
+
+def assess(options: Namespace) -> None:
+    options.method = check_choice("--method", options.method, METHODS)
+    if options.sequences is not None:
+        check_integer("--sequences", options.sequences, 2)
+    if not options.source.exists():
+        raise InputError(f"{options.source} does not exist. Give a run's folder or an .npz file.")
+    is_run = options.source.is_dir() or options.source.suffix == ".safetensors"
+    report = _report_on_run(options) if is_run else _report_on_arrays(options)
+    print(*report.summary, report.write(options.out).resolve(), sep="\n")

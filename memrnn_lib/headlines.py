@@ -1,0 +1,96 @@
+"""The findings of the first page and the README, worded from the recorded numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import claims
+from .findings import advice_from, cloud_curves, evidence, recorded_direct, sweep, system_scores
+from .indicators import plateau
+from .plan import load_plan
+from .records import find_study
+from .studies import SYSTEM_WINDOW
+from .tables import recorded
+
+
+def _count(verdicts: Sequence[str]) -> str:
+    def counted(verdict: str, one: str, many: str) -> str:
+        number = list(verdicts).count(verdict)
+        return f"{number} {one if number == 1 else many}"
+
+    sentence = (
+        f"{counted(claims.HOLDS, 'holds', 'hold')}, {counted(claims.PARTLY, 'holds', 'hold')} "
+        f"in part and {counted(claims.FAILS, 'does', 'do')} not"
+    )
+    if claims.NOT_RUN in list(verdicts):
+        sentence += f"; {counted(claims.NOT_RUN, 'waits', 'wait')} for runs that are not recorded"
+    return sentence
+
+
+def _bptt_finding() -> str:
+    usual, equal = (sweep(name).lstm for name in ("bptt", "equal-tokens"))
+    cost, equal_cost = usual / usual[35] - 1, equal / equal[35] - 1
+    if cost[[5, 15]].isna().any():
+        return "**BPTT.** The runs that test the paper's conclusion are not recorded."
+    enough = "is enough" if cost[15] <= claims.MATERIAL else "is not enough"
+    sentence = (
+        f"**A BPTT of 15 {enough} for the LSTM.** Against BPTT 35 its perplexity changes by "
+        f"{cost[15]:+.1%} at 15, and by {cost[5]:+.1%} at 5."
+    )
+    if np.isnan(equal_cost[5]):
+        return sentence
+    cause = (
+        "so most of that cost comes from smaller updates"
+        if equal_cost[5] < cost[5] / 2
+        else "so the cost is not mainly one of smaller updates"
+    )
+    return (
+        f"{sentence} With equal tokens per update the change at 5 is {equal_cost[5]:+.1%}, {cause}."
+    )
+
+
+def headlines(window: int = 15) -> list[str]:
+    """The book's findings on Penn Treebank in Markdown, worded from the recorded numbers."""
+    found = evidence()
+    units = found["ptb"].curves
+    scfm = {cell: table.scfm for cell, table in units.items()}
+    chance = recorded("main", study="indicators", table="chance")
+    lstm = chance.query("cell == 'lstm' and indicator == 'scfm' and window == @window").iloc[0]
+    share = lstm.chance / lstm.value if lstm.value else 1.0
+    (job,) = load_plan(["systems"])
+    order = ", ".join(cell.upper() for cell in sorted(scfm, key=lambda cell: -scfm[cell][window]))
+    gap = abs(scfm["lstm"][window] - scfm["gru"][window])
+    lines = [
+        f"**What reproduces.** Of the paper's {len(claims.CLAIMS)} claims, on Penn Treebank "
+        f"{_count(claims.verdicts(found).ptb)}. In coverage (SCFM) the units rank {order}. The "
+        f"vanilla RNN's precision peaks at {units['vrnn'].scpr.max():.1%}; the paper says under "
+        "1%.",
+        f"**{'What does not' if gap > claims.SLIGHT else 'The gated units'}.** The paper finds "
+        f"the LSTM and the GRU nearly level, and both flat after 15 words. At W = {window} we "
+        f"get {scfm['lstm'][window]:.2f} and {scfm['gru'][window]:.2f}, and they level off at "
+        f"W = {plateau(scfm['lstm'])} and {plateau(scfm['gru'])}.",
+        f"**{'Most' if share > 0.5 else 'Part'} of the score needs no memory.** Paired with the "
+        f"wrong text, the LSTM's states keep {share:.0%} of their SCFM. Two random clouds level "
+        f"off too, at W = {plateau(cloud_curves().scfm)}.",
+    ]
+    if systems := find_study("systems", job.source, job.config):
+        scores = system_scores(systems)
+        copy, delay = scores.loc["copy"], scores.loc["delay 10"]
+        verdict = (
+            "closeness to the input, not memory"
+            if copy.SCFM > delay.SCFM
+            else "memory in this test"
+        )
+        lines.append(
+            f"**The indicators measure {verdict}.** A unit that only copies its input has an SCFM "
+            "of "
+            f"{copy.SCFM:.2f} at W = {SYSTEM_WINDOW}; one that recalls the word ten steps back has "
+            f"{delay.SCFM:.2f}."
+        )
+    used = {cell: advice_from(results).context for cell, results in recorded_direct("main").items()}
+    lines.append(
+        "**Measured directly,** perplexity is within 5% of its full-context value given the last "
+        f"{used['lstm']} words for the LSTM, {used['gru']} for the GRU and {used['vrnn']} for the "
+        "vanilla RNN."
+    )
+    return [*lines, _bptt_finding()]

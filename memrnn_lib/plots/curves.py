@@ -1,0 +1,183 @@
+"""Curves against window length, lag, epoch and BPTT."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import (
+    FuncFormatter,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    PercentFormatter,
+)
+
+from ..indicators import INDICATORS, LOWER_IS_BETTER
+from .style import GREY, label, legend_above, looks, panels, plain_log_ticks, styled
+
+_WINDOW = "window length W"
+
+
+def _title(indicator: str) -> str:
+    is_distance = indicator in (*LOWER_IS_BETTER, "ecio", "icio", "distance")
+    return label(indicator) + (" (lower is closer)" if is_distance else "")
+
+
+def _line(axes: Any, curve: pd.Series, look: dict[str, Any]) -> None:
+    axes.plot(curve.index, curve, markevery=max(len(curve) // 7, 1), **look)
+
+
+def _log_y(axes: Any) -> None:
+    axes.set_yscale("log")
+    low, high = axes.get_ylim()
+    if high / low < 4:
+        axes.yaxis.set_major_locator(MaxNLocator(6))
+    elif high / low < 100:
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+    axes.yaxis.set_minor_formatter(NullFormatter())
+
+
+@styled
+def lines(
+    titled: Mapping[str, Mapping[Any, pd.Series]], x: str, y: str, mark: float | None = None
+) -> Figure:
+    """A panel for each title with a line for each name, on shared axes."""
+    figure, grid = panels(1, len(titled), 3.1, sharey=True)
+    for axes, (title, curves) in zip(grid, titled.items(), strict=True):
+        for name, look in looks(curves).items():
+            _line(axes, curves[name], look)
+        if mark is not None:
+            axes.axvline(mark, color=GREY, linewidth=0.7, linestyle=":")
+        axes.set(title=label(title), xlabel=x)
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        axes.legend()
+    grid[0].set_ylabel(y)
+    return figure
+
+
+@styled
+def by_indicator(table: pd.DataFrame) -> Figure:
+    """Figure 3, from rows of ``cell, seed, window`` and the indicators. Bands span the seeds."""
+    figure, grid = panels(2, 3, 5.0, sharex=True, sharey=True)
+    style = looks(table.cell)
+    for axes, indicator in zip(grid, INDICATORS, strict=True):
+        for cell, rows in table.groupby("cell", sort=False):
+            values = rows.groupby("window")[indicator]
+            _line(axes, values.mean(), style[cell])
+            band = {"color": style[cell]["color"], "alpha": 0.2, "linewidth": 0}
+            axes.fill_between(values.min().index, values.min(), values.max(), **band)
+        axes.axvline(15, color=GREY, linewidth=0.7, linestyle=":")
+        axes.set(title=_title(indicator), ylim=(-0.02, 1.02))
+    figure.supxlabel(_WINDOW, fontsize="medium")
+    legend_above(figure)
+    return figure
+
+
+@styled
+def against_chance(
+    tables: Mapping[str, pd.DataFrame], indicators: Sequence[str], excess: bool = False
+) -> Figure:
+    """Each value beside its chance level; or, with `excess`, their difference and its interval."""
+    rows = -(-len(indicators) // 3)
+    figure, grid = panels(rows, min(len(indicators), 3), 1.2 + 1.95 * rows, sharex=True)
+    style = looks(tables)
+    for axes, indicator in zip(grid, indicators, strict=False):
+        for name, table in tables.items():
+            part, colour = (
+                table[table.indicator == indicator].set_index("window"),
+                style[name]["color"],
+            )
+            _line(axes, part["excess" if excess else "value"], style[name])
+            if excess:
+                axes.fill_between(
+                    part.index, part.low, part.high, color=colour, alpha=0.25, linewidth=0
+                )
+            else:
+                axes.plot(part.index, part.chance, "--", color=colour, linewidth=1)
+        if excess:
+            axes.axhline(0, color="black", linewidth=0.7)
+        else:
+            axes.plot([], [], "--", color=GREY, linewidth=1, label="paired with the wrong text")
+            axes.set_ylim(0, 1.08 * axes.get_ylim()[1])
+        axes.set_title(_title(indicator))
+    figure.supxlabel(_WINDOW, fontsize="medium")
+    figure.supylabel("value minus chance" if excess else "value", fontsize="medium")
+    legend_above(figure)
+    return figure
+
+
+@styled
+def learning_curves(histories: Mapping[str, pd.DataFrame]) -> Figure:
+    """A run that starts very badly would flatten the others, so it gets a close-up as well."""
+    ceiling = 1.5 * max(history.valid_ppl.min() for history in histories.values())
+    needs_close_up = any(history.valid_ppl.max() > 5 * ceiling for history in histories.values())
+    titles = ["validation perplexity", *["the same, close up"] * needs_close_up, "learning rate"]
+    figure, grid = panels(1, len(titles), 3.1)
+    for axes, title in zip(grid, titles, strict=True):
+        for name, look in looks(histories).items():
+            curve = histories[str(name)]["lr" if axes is grid[-1] else "valid_ppl"]
+            axes.plot(curve.where(curve < ceiling) if "close" in title else curve, **look)
+        axes.set(xlabel="epoch", title=title)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        _log_y(axes)
+    legend_above(figure)
+    return figure
+
+
+@styled
+def sweep(titled: Mapping[str, pd.DataFrame], y: str = "perplexity") -> Figure:
+    """Figure 5. Each table has a row per BPTT and a column per unit; a gap is a missing run."""
+    figure, grid = panels(1, len(titled), 3.4, sharex=True, sharey=True)
+    style = looks(cell for table in titled.values() for cell in table)
+    lengths = sorted({bptt for table in titled.values() for bptt in table.index})
+    for axes, (title, table) in zip(grid, titled.items(), strict=True):
+        for cell, values in table.items():
+            axes.plot(values.dropna().index, values.dropna(), **style[cell])
+        axes.axvline(15, color=GREY, linewidth=0.7, linestyle=":")
+        axes.set(title=title, xlabel="BPTT length", xticks=lengths)
+    grid[0].set_ylabel(y)
+    _log_y(grid[0])
+    legend_above(figure)
+    return figure
+
+
+@styled
+def direct_measures(tables: Mapping[str, Mapping[str, pd.DataFrame]]) -> Figure:
+    """For each name, whichever it has of the ``context``, ``read_out`` and ``gradient`` tables."""
+    kinds = {
+        "truncated": ("context", "Only the last k words", "words kept, k", "rise in perplexity"),
+        "shuffled": (
+            "context",
+            "Earlier words shuffled",
+            "words in order, k",
+            "rise in perplexity",
+        ),
+        "r2": ("read_out", "Linear read-out of the input", "lag", "held-out R²"),
+        "norm": ("gradient", "Gradient of the loss", "lag", "norm, relative to lag 0"),
+    }
+    shown = {k: v for k, v in kinds.items() if all(v[0] in found for found in tables.values())}
+    rows = -(-len(shown) // 2)
+    figure, grid = panels(rows, min(len(shown), 2), 0.5 + 2.6 * rows)
+    for axes, (column, (kind, title, x, y)) in zip(grid, shown.items(), strict=False):
+        for name, look in looks(tables).items():
+            table = tables[str(name)][kind]
+            curve = table[column] / (table[column].iloc[0] if column == "norm" else 1)
+            _line(axes, curve.where(curve > 1e-6) if column == "norm" else curve, look)
+            if kind == "context":
+                bounds = table[f"{column}_low"], table[f"{column}_high"]
+                axes.fill_between(table.index, *bounds, color=look["color"], alpha=0.2, linewidth=0)
+        axes.set(title=title, xlabel=x, ylabel=y)
+        if kind == "context":
+            axes.set_xscale("log")
+            plain_log_ticks(axes.xaxis, np.array([1, 2, 5, 15, 35, 70]))
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        elif kind == "gradient":
+            _log_y(axes)
+    if "truncated" in shown:
+        grid[1].sharey(grid[0])
+        grid[0].autoscale(axis="y")
+    legend_above(figure)
+    return figure

@@ -1,0 +1,1 @@
+"""Turns the notebooks into a site, or into notebooks for students."""

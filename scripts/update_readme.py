@@ -1,0 +1,19 @@
+"""Rewrites the README's findings and redraws its figure from the recorded results."""
+
+import re
+from pathlib import Path
+
+from memrnn_lib import plots
+from memrnn_lib.files import write_bytes, write_text
+from memrnn_lib.headlines import headlines
+from memrnn_lib.tables import recorded
+
+root = Path(__file__).resolve().parents[1]
+findings = "".join(f"- {line}\n" for line in headlines())
+text = (root / "README.md").read_text(encoding="utf-8")
+block = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- /findings -->)", re.DOTALL)
+write_text(root / "README.md", block.sub(lambda _: findings, text))
+
+chance = recorded("main", study="indicators", table="chance")
+figure = plots.against_chance(dict(iter(chance.groupby("cell", sort=False))), ["scfm"])
+write_bytes(root / "book/_static/coverage.png", plots.png(figure))

@@ -1,0 +1,127 @@
+"""The real chapters' sources, and their parameters."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+import yaml
+
+from memrnn_lib.errors import InputError
+from memrnn_lib.parameters import READERS, read_parameters
+from memrnn_lib.publishing import students
+from memrnn_lib.publishing.execution import notice
+from memrnn_lib.publishing.sources import all_chapters, find_chapter
+
+ROOT = Path(__file__).parents[1]
+each_chapter = pytest.mark.parametrize("chapter", all_chapters(), ids=lambda chapter: chapter.name)
+
+
+def content(notebook):
+    return [(cell.cell_type, cell.source, cell.metadata.get("tags")) for cell in notebook.cells]
+
+
+@each_chapter
+def test_the_pair_is_in_sync_and_has_no_outputs(chapter):
+    paired = nbformat.read(chapter.path.with_suffix(".ipynb"), 4)
+    assert content(paired) == content(chapter.notebook()), "run 'make sync'"
+    assert not any(cell.get("outputs") for cell in paired.cells)
+
+
+@each_chapter
+def test_each_parameter_is_explained_checked_and_used(chapter):
+    assert read_parameters(chapter.defaults, READERS) == chapter.defaults
+    comments = re.findall("#.*", chapter.parameters_cell)
+    assert len(comments) == len(chapter.defaults)
+    assert "=" not in "".join(comments)  # papermill misreads it
+    uses = chapter.text + "p.window p.seed" * ("show_indicator(" in chapter.text)
+    for name in chapter.defaults:
+        assert f"{name}={name}" in chapter.text
+        assert re.search(rf"\bp\.{name}\b", uses)
+
+
+@each_chapter
+def test_a_students_notebook_is_the_chapter_up_to_its_solutions(chapter):
+    ours, theirs = chapter.notebook().cells, students.student_notebook(chapter).cells
+    exercises = chapter.text.count("{exercise}")
+    assert exercises >= 2 or chapter.name == "00_introduction"
+    first = next((i for i, cell in enumerate(ours) if "{exercise}" in cell.source), len(ours))
+    code = [
+        [cell.source for cell in cells if cell.cell_type == "code"]
+        for cells in (ours[:first], theirs)
+    ]
+    assert code[1] == code[0] + ["# Your answer"] * exercises
+    assert len(theirs) == first + 2 * exercises
+    assert not re.search(r"```\{|\{cite", "".join(cell.source for cell in theirs))
+
+
+def test_exporting_never_overwrites_answers(tmp_path):
+    first = students.export(tmp_path)[1]
+    students.export(tmp_path)
+    first.write_text("answers", encoding="utf-8")
+    with pytest.raises(InputError, match="may hold answers"):
+        students.export(tmp_path)
+
+
+def test_ci_changes_every_parameter_that_needs_no_training():
+    other = yaml.safe_load((ROOT / ".ci/other-parameters.yml").read_bytes())
+    assert set(READERS) - set(other) == {"corpus", "model_seed"}
+
+
+def test_the_map_covers_the_papers_equations():
+    page = (ROOT / "book/paper-map.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (\d+) \|.*notebooks/(\w+)\.ipynb", page, re.MULTILINE)
+    assert [int(number) for number, _ in rows] == list(range(1, 20))
+    assert all(rf"\tag{{{number}}}" in find_chapter(name).text for number, name in rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "meant"),
+    [
+        ("reset", "false", False), ("reset", "True", True), ("reset", 0, False),
+        ("bptts", "[5,15]", [5, 15]), ("bptts", "5, 15", [5, 15]), ("bptts", 5, [5]),
+        ("cell", "LSTM", "lstm"), ("cells", "['GRU', \"a.b:C\"]", ["gru", "a.b:C"]),
+        ("corpus", "WikiText-2", "wikitext-2"), ("window", "7", 7), ("tokens", "1e4", 10_000),
+        ("lr", "1e-1", 0.1), ("sequences", "ALL", "all"), ("word", 1990, "1990"),
+    ],
+)  # fmt: skip
+def test_values_mean_what_the_user_meant(name, given, meant):
+    assert read_parameters({name: given}, READERS) == {name: meant}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["book", "-p", "windw", "5"], "Did you mean 'window'"),
+        (["book", "-p", "window", "99"], "nearest valid value is 35"),
+        (["book", "-p", "window", "wide"], "whole number"),
+        (["book", "-p", "cell", "lsmt"], "Did you mean 'lstm'"),
+        (["book", "-p", "cell", "nowhere_at_all:Unit"], "cannot be imported"),
+        (["book", "-p", "corpus", "pbt"], "Did you mean 'ptb'"),
+        (["book", "-p", "reset", "flase"], "Did you mean 'false'"),
+        (["book", "-p", "perplexity", "5000"], "live_sequences"),
+        (["book", "-p", "sentence", "hello"], "3 to 60 words"),
+        (["book", "--grid", "seed", "0,x"], "whole number"),
+        (["book", "--results", "nowhere"], "holds no results"),
+        (["chapter", "scrrr"], "Did you mean 'scrr'"),
+        (["chapter", "scrr", "-p", "epochs", "2"], "no parameter 'epochs'"),
+    ],
+)
+def test_a_bad_request_fails_before_any_work(memrnn, tmp_path, arguments, message):
+    code, output = memrnn(*arguments)
+    assert code == 1
+    assert message in output
+    assert not (tmp_path / "_build").exists()
+
+
+def test_long_training_is_announced_and_the_default_book_needs_none():
+    assert notice(all_chapters(), [{}]) is None
+    assert "training: gru on ptb, seed 7" in notice(
+        [find_chapter("5")], [{"cell": "gru", "model_seed": 7}]
+    )
+
+
+def test_a_chapter_depends_on_the_modules_that_it_imports():
+    names = {path.name for path in find_chapter("scorecard").library_files()}
+    assert {"claims.py", "hulls.py", "plan.yml"} <= names
+    assert not {"cli.py", "report.py", "explorer.py"} & names

@@ -1,0 +1,71 @@
+"""The files in data/ are of format version 1, so these also show that it still opens."""
+
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import memrnn_lib
+from memrnn_lib import (
+    TrainingConfig,
+    get_projection,
+    get_run,
+    load_corpus,
+    load_run,
+    memory_indicators,
+)
+from memrnn_lib.config import CELLS
+from memrnn_lib.headlines import headlines
+from memrnn_lib.plan import load_plan
+from memrnn_lib.records import find_study
+from memrnn_lib.reference import shapely_indicators
+from memrnn_lib.tables import perplexity_table
+from memrnn_lib.training import mean_loss, next_rate
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize("cell", CELLS)
+def test_shipped_weights_and_positions_give_the_recorded_numbers(cell):
+    corpus, config = load_corpus("ptb"), TrainingConfig(cell)
+    run = get_run(corpus, config)
+    plane = get_projection(run, corpus)
+    assert run.source == plane.source == "read from a recorded run"
+    assert math.exp(mean_loss(run.model, corpus.valid)) == pytest.approx(run.valid_ppl, rel=1e-3)
+    assert plane.hidden.shape == (len(corpus.valid) // 35, 35, 2)
+    recorded = find_study("indicators", "ptb", config)["indicators"].set_index("window")
+    np.testing.assert_allclose(memory_indicators(plane.inputs, plane.hidden), recorded, atol=1e-6)
+    x, h = plane.inputs[:10].astype(float), plane.hidden[:10].astype(float)
+    expected = shapely_indicators(x, h, range(1, 36))
+    np.testing.assert_allclose(memory_indicators(x, h)[list(expected)], expected, atol=1e-9)
+
+
+def test_every_shipped_model_opens_and_was_trained_to_the_stopping_rule():
+    runs = [load_run(path) for path in ROOT.glob("data/models/*")]
+    assert len(runs) >= 3
+    assert all(next_rate(run.record["history"], run.config) is None for run in runs)
+
+
+def test_the_data_is_small_and_all_of_it_is_planned():
+    jobs = load_plan(optional=True)
+    planned = {name for job in jobs for name in job.result_files.values()}
+    assert {
+        p.relative_to(ROOT / "data").as_posix() for p in ROOT.glob("data/results/*/*")
+    } <= planned
+    assert sum(path.stat().st_size for path in ROOT.glob("data/**/*.*")) < 40e6
+    shipped = pd.read_csv(ROOT / "data/results/perplexity.csv")
+    pd.testing.assert_frame_equal(shipped, perplexity_table(jobs), check_dtype=False)
+
+
+def test_the_readme_states_the_computed_findings():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert "".join(f"- {line}\n" for line in headlines()) in readme, "run 'make record'"
+
+
+def test_the_public_names_exist_and_are_documented():
+    page = (ROOT / "book/api.md").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"auto\w+:: (\w+)", page)) == sorted(memrnn_lib.__all__)
+    assert all(getattr(memrnn_lib, name).__doc__ for name in memrnn_lib.__all__)
