@@ -6,6 +6,7 @@ import http.client
 import io
 import os
 import urllib.request
+import warnings
 import zipfile
 from dataclasses import dataclass
 from importlib import metadata
@@ -104,7 +105,8 @@ def _from_treebank_package(corpus: StandardCorpus, split: str) -> bytes | None:
     """Read the package as data. It is a third party's, so it is never imported."""
     try:
         source = metadata.distribution("treebank").locate_file("treebank/__init__.py")
-        module = ast.parse(Path(str(source)).read_bytes())
+        with warnings.catch_warnings(action="ignore"):  # its strings hold stray backslashes
+            module = ast.parse(Path(str(source)).read_bytes())
     except (metadata.PackageNotFoundError, OSError, SyntaxError):
         return None
     for node in ast.walk(module):

@@ -1,6 +1,6 @@
 """Rough times of the expensive steps, so that users hear of them beforehand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from .config import TrainingConfig
 from .corpus import load_corpus
@@ -37,7 +37,7 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5_400 else f"{seconds / 3_600:.1f} h"
 
 
-def _steps_to_do(source: str, config: TrainingConfig, steps: list[str]) -> dict[str, float]:
+def _steps_to_do(source: str, config: TrainingConfig, steps: Sequence[str]) -> dict[str, float]:
     store, corpus = default_store(), CorpusFacts.of(source)
     to_do = {
         f"the {step} study": study_seconds(step, corpus)
@@ -55,7 +55,7 @@ def _steps_to_do(source: str, config: TrainingConfig, steps: list[str]) -> dict[
     return {f"{step}: {run}": seconds for step, seconds in to_do.items()}
 
 
-def long_work_notice(needs: Iterable[tuple[str, TrainingConfig, list[str]]]) -> str | None:
+def long_work_notice(needs: Iterable[tuple[str, TrainingConfig, Sequence[str]]]) -> str | None:
     """What must be computed first, if that is much.
 
     Each need is a corpus, a run, and steps: ``weights``, ``projection`` or a study's name.

@@ -120,7 +120,8 @@ def system_scores(
     return pd.DataFrame({
         **{"1 − " * name.endswith("ior") + name.upper(): plane[name] for name in INDICATORS},
         "SCFM over chance": at_window("chance", "excess").scfm,
-        "exact ECIO": closeness.ecio, "exact ICIO": closeness.icio, "hull distance": closeness.distance,
+        "exact ECIO": closeness.ecio, "exact ICIO": closeness.icio,
+        "hull distance": closeness.distance,
         "context used": reach("context", "context", "truncated", context_tolerance),
         "gradient reach": reach("gradient", "lag", "tail", gradient_tolerance),
         "read-out capacity": {name: capacity(curve) for name, curve in r2.items()},

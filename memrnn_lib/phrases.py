@@ -33,7 +33,7 @@ def _common_words(corpus: Corpus, count: int) -> list[str]:
 
 
 def phrase_or_stand_in(phrase: str, corpus: Corpus, least: int = 3) -> tuple[str, str]:
-    """The phrase's known words, or common ones if there are too few; and what to tell the reader."""
+    """The phrase's known words, or common ones if there are too few; and a remark on that."""
     known, missing = look_up(phrase, corpus)
     remark = f"Out of vocabulary: {', '.join(map(literal, missing))}." if missing else ""
     if len(set(known)) >= least:

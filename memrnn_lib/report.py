@@ -83,9 +83,9 @@ class Report:
         ]
         curves = plots.against_chance({"true pairs": table}, INDICATORS)
         self.sections["The six indicators"] = [
-            table_html(rows, f"At W = {window}. Low and high bound the excess's 95% interval.", source),
+            table_html(rows, f"At W = {window}. Low and high bound the excess (95%).", source),
             figure_html(
-                curves, "Each indicator and its chance level. Only the gap can be due to this text.",
+                curves, "Each indicator and its chance level. Only the gap is due to this text.",
                 "Six panels, each with a value and its chance level against window length.", source,
             ),
             figure_html(

@@ -56,7 +56,8 @@ def _activity(store: Store, jobs: Sequence[Job]) -> str:
 
 def follow(outcomes: Iterable[Outcome], jobs: Sequence[Job], store: Store) -> list[Outcome]:
     """Show progress while the jobs run, and return those that failed."""
-    failures, finished = [], threading.Event()
+    failures: list[Outcome] = []
+    finished = threading.Event()
     with tqdm(total=len(jobs), unit="job", disable=None) as bar:
 
         def watch() -> None:

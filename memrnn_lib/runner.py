@@ -69,7 +69,8 @@ def run_locally(
     out. Here that costs only the job that the worker had.
     """
     context = multiprocessing.get_context("spawn")
-    waiting, idle = list(jobs), []
+    waiting = list(jobs)
+    idle: list[tuple[Any, Any]] = []
     busy: dict[Any, tuple[Job, Any]] = {}
     try:
         while waiting or busy:

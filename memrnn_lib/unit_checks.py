@@ -38,17 +38,19 @@ def _problem(unit: nn.Module, width: int, stepwise: bool) -> str | None:
         whole, _ = run(inputs, None)
         if whole.shape != inputs.shape:
             return f"it returned the shape {tuple(whole.shape)} for {tuple(inputs.shape)}"
+        is_random = not torch.allclose(whole, run(inputs, None)[0], atol=1e-4)
+
+        def differs(expected: Tensor, found: Tensor) -> bool:
+            # A random unit cannot be compared with itself.
+            return not is_random and not torch.allclose(expected, found, atol=1e-4)
+
+        if differs(whole[:, -1:], run(inputs[:, -1:], None)[0]):
+            return "its outputs depend on other members of the batch (is it batch-first?)"
         head, state = run(inputs[:2], None)
-        pieces = torch.cat([head, run(inputs[2:], state)[0]])
-        alone, again = run(inputs[:, :1], None)[0], run(inputs, None)[0]
+        if differs(whole, torch.cat([head, run(inputs[2:], state)[0]])):
+            return "it looks ahead, or its state does not let it go on where it stopped"
     except Exception as error:  # noqa: BLE001 (the user's code may raise anything)
         return f"{type(error).__name__}: {error}"
-    if not torch.allclose(whole, again, atol=1e-4):
-        return None  # a random unit cannot be compared with itself
-    if not torch.allclose(whole[:, :1], alone, atol=1e-4):
-        return "its outputs depend on other members of the batch (is it batch-first?)"
-    if not torch.allclose(whole, pieces, atol=1e-4):
-        return "it looks ahead, or its state does not let it go on where it stopped"
     return None
 
 

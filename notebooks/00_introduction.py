@@ -62,7 +62,8 @@ note_unrecorded("wikitext-2", "seeds", "bptt", "equal-tokens", "vrnn-rates")
 # |---|---|
 # | get a feel for the idea in five minutes | [the hull explorer](22_explorer.ipynb) |
 # | learn the method step by step | [chapter 1](01_semantic_space.ipynb), and go on to chapter 10 |
-# | see the paper's experiments repeated | [chapter 11](11_units_compared.ipynb) and [the scorecard](13_scorecard.ipynb) |
+# | see the paper's experiments repeated | [chapter 11](11_units_compared.ipynb) |
+# | know which of its claims hold | [the scorecard](13_scorecard.ipynb) |
 # | know whether the indicators measure memory | [chapter 14](14_chance.ipynb) |
 # | choose a BPTT length | [chapter 20](20_advice.ipynb) |
 # | measure your own network or text | [the manual](../book/manual/your-own.md) |

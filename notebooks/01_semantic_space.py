@@ -75,7 +75,7 @@ show(
 
 
 # %%
-def nearest(point, vectors):
+def nearest(point: np.ndarray, vectors: np.ndarray) -> int:
     return np.linalg.norm(vectors - point, axis=1).argmin()
 
 

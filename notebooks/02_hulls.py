@@ -79,7 +79,7 @@ show(
 
 
 # %%
-def attend(points, query):
+def attend(points: np.ndarray, query: np.ndarray) -> np.ndarray:
     weights = np.exp(points @ query)
     return weights / weights.sum() @ points
 
@@ -122,7 +122,7 @@ show(
 
 
 # %%
-def centroid(points):
+def centroid(points: np.ndarray) -> np.ndarray:
     first, *rest = shapely.get_coordinates(meaning(points))[:-1]
     triangles = [np.array([first, rest[i], rest[i + 1]]) for i in range(len(rest) - 1)]
     areas = [shapely.Polygon(triangle).area for triangle in triangles]

@@ -92,17 +92,16 @@ show(
 
 
 # %%
-def windows(sequences, length):
-    for sequence in sequences:
-        for start in range(len(sequence) - length + 1):
-            yield sequence[start : start + length]
+def windows(sequences: np.ndarray, length: int) -> list[np.ndarray]:
+    starts = range(sequences.shape[1] - length + 1)
+    return [sequence[start : start + length] for sequence in sequences for start in starts]
 
 
 net = network(p.corpus, p.cell, p.model_seed)
 read = collect_states(net.run, net.corpus.valid, sequences=p.live_sequences, reset=p.reset)
 S, T, n = read.hidden.shape
 
-assert len(list(windows(read.hidden, p.window))) == S * (T - p.window + 1)
+assert len(windows(read.hidden, p.window)) == S * (T - p.window + 1)
 print(f"{S} sequences of {T} states in {n} dimensions")
 
 # %% [markdown]

@@ -73,7 +73,7 @@ show(
 
 
 # %%
-def scpr(inputs, hidden, window):
+def scpr(inputs: np.ndarray, hidden: np.ndarray, window: int) -> float:
     shares = []
     for x, h in zip(inputs, hidden, strict=True):
         for start in range(len(x) - window + 1):

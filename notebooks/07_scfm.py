@@ -69,7 +69,7 @@ show(
 
 
 # %%
-def scfm(recall, precision):
+def scfm(recall: float, precision: float) -> float:
     return 2 * recall * precision / (recall + precision) if recall + precision else 0
 
 

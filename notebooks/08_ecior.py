@@ -78,7 +78,7 @@ show(
 
 
 # %%
-def ecior(inputs, hidden, window):
+def ecior(inputs: np.ndarray, hidden: np.ndarray, window: int) -> float:
     offsets = [
         np.linalg.norm(central_idea(x[end - window : end]) - h[end - 1])
         for x, h in zip(inputs, hidden, strict=True)

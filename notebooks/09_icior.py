@@ -72,7 +72,7 @@ show(
 
 
 # %%
-def icior(inputs, hidden, window):
+def icior(inputs: np.ndarray, hidden: np.ndarray, window: int) -> float:
     offsets = []
     for x, h in zip(inputs, hidden, strict=True):
         for start in range(len(x) - window + 1):

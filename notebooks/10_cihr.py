@@ -76,7 +76,7 @@ show(
 
 
 # %%
-def cihr(inputs, hidden, window):
+def cihr(inputs: np.ndarray, hidden: np.ndarray, window: int) -> float:
     hits = [
         meaning(x[end - window : end]).intersects(shapely.Point(h[end - 1]))
         for x, h in zip(inputs, hidden, strict=True)

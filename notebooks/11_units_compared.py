@@ -123,7 +123,7 @@ note_unrecorded("wikitext-2", "seeds")
 
 
 # %%
-def best(table):
+def best(table: pd.DataFrame) -> pd.Series:
     highest = table[["scrr", "scpr", "scfm", "cihr"]].max()
     return pd.concat([highest, 1 - table[["ecior", "icior"]].min()])[list(INDICATORS)]
 

@@ -57,7 +57,7 @@ p = checked(
 
 
 # %%
-def first_level(curve, share):
+def first_level(curve: pd.Series, share: float) -> int:
     covered = (curve - curve.min()) / (curve.max() - curve.min())
     return covered.index[covered >= share][0]
 

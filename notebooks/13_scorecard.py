@@ -47,7 +47,7 @@ tabulate(
 
 
 # %%
-def verdict(checks):
+def verdict(checks: list[claims.Check]) -> str:
     passed = [check.passed for check in checks]
     if not passed:
         return "not run"
@@ -81,8 +81,8 @@ say(
 
 # %% [markdown]
 # "Does not hold" means that our reproduction missed the threshold, by however little, so look at
-# the margins below. It does not mean that the authors did not see the effect. The paper does not say
-# which points went into t-SNE, and [that choice alone](16_sensitivity.ipynb) can move the
+# the margins below. It does not mean that the authors did not see the effect. The paper does not
+# say which points went into t-SNE, and [that choice alone](16_sensitivity.ipynb) can move the
 # indicators a long way.
 #
 # Equally, "holds" says that a curve has the shape described. Whether that shape is due to memory

@@ -143,10 +143,10 @@ say(
 
 # %% [markdown]
 # Two of the direct measures ask a different question. *Capacity* counts how much a state holds,
-# not how old it is, so every delay line holds about one word; *depth* weights each word by its age. And
-# *context used* asks what helps to predict the next word: the word ten steps back hardly does,
-# however well it is kept. (To give these fixed systems a loss, we fitted a linear map from their
-# states to the LSTM's output layer.)
+# not how old it is, so every delay line holds about one word; *depth* weights each word by its
+# age. And *context used* asks what helps to predict the next word: the word ten steps back hardly
+# does, however well it is kept. (To give these fixed systems a loss, we fitted a linear map from
+# their states to the LSTM's output layer.)
 
 # %% tags=["hide-input"]
 tabulate(

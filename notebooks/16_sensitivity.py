@@ -42,7 +42,7 @@ words = np.array([(0, 0), (6, 0), (6, 4), (0, 4), (1, 1)], dtype=float)
 states = np.array([(10, 2), (10, 8), (4, 8), (4, 2), (5, 3)], dtype=float)
 
 
-def stretch(points):
+def stretch(points: np.ndarray) -> np.ndarray:
     return points + 3 * np.clip(points - (4, 2), 0, 2)
 
 
@@ -80,7 +80,7 @@ table = pd.concat({cell: result["chance"] for cell, result in found.items()}, na
 table = table.reset_index("cell")
 
 
-def by_variant(indicator, column="value"):
+def by_variant(indicator: str, column: str = "value") -> pd.DataFrame:
     rows = table[(table.indicator == indicator) & (table.window == p.window)]
     return rows.pivot_table(column, "variant", "cell", sort=False)
 

@@ -76,7 +76,7 @@ show(
 
 
 # %%
-def distance(point, points):
+def distance(point: np.ndarray, points: np.ndarray) -> float:
     best = minimize(
         lambda alpha: np.sum((point - alpha @ points) ** 2),
         np.full(len(points), 1 / len(points)),

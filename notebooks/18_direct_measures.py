@@ -72,7 +72,7 @@ pieces = torch.tensor(net.corpus.valid).unfold(0, 101, 20).T  # 100 words, and t
 
 
 @torch.no_grad()
-def perplexity(context):
+def perplexity(context: int) -> float:
     hidden, _ = net.run.model(pieces[100 - context : 100])
     return net.run.model.loss(hidden[-1], pieces[100]).exp().item()
 
@@ -90,7 +90,7 @@ print({k: f"{perplexity(k) / perplexity(100) - 1:+.0%}" for k in (1, 5, 15)})
 read = collect_states(net.run, net.corpus.valid)
 
 
-def r2(lag):
+def r2(lag: int) -> float:
     now = read.hidden[:, lag:].reshape(-1, read.hidden.shape[2])
     then = read.inputs[:, :-lag].reshape(len(now), -1)
     now, half = np.column_stack([now, np.ones(len(now))]), len(now) // 2

@@ -68,7 +68,7 @@ p = checked(
 
 
 # %%
-def shortest_bptt(norms, delta):
+def shortest_bptt(norms: pd.Series, delta: float) -> int:
     return next(k for k in range(1, len(norms) + 1) if sum(norms[k:]) <= delta * sum(norms))
 
 

@@ -28,7 +28,7 @@ seed = 0  # seeds the weights and the projections
 # %%
 import pandas as pd
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from memrnn_lib import TrainingConfig, assess, collect_states, load_corpus, plots, read_out, train
 from memrnn_lib.chapter import checked, listed, say, show, tabulate
@@ -66,13 +66,13 @@ p = checked(
 
 # %%
 class MinimalGatedUnit(nn.Module):
-    def __init__(self, input_size, hidden_size):
+    def __init__(self, input_size: int, hidden_size: int) -> None:
         super().__init__()
         self.hidden_size = hidden_size
         self.gate = nn.Linear(input_size + hidden_size, hidden_size)
         self.candidate = nn.Linear(input_size + hidden_size, hidden_size)
 
-    def forward(self, x, h=None):
+    def forward(self, x: Tensor, h: Tensor | None = None) -> Tensor:
         if h is None:
             h = x.new_zeros(len(x), self.hidden_size)
         f = torch.sigmoid(self.gate(torch.cat([x, h], dim=1)))
@@ -86,7 +86,7 @@ class MinimalGatedUnit(nn.Module):
 
 # %%
 @torch.no_grad()
-def response(gate):
+def response(gate: float) -> pd.Series:
     unit, h, trace = MinimalGatedUnit(1, 1), None, []
     unit.gate.weight[:], unit.gate.bias[:] = 0, torch.logit(torch.tensor(gate))
     unit.candidate.weight[:], unit.candidate.bias[:] = torch.tensor([[3.0, 0.0]]), 0
@@ -185,11 +185,11 @@ say(
 
 # %%
 class Forgetful(nn.Module):
-    def __init__(self, input_size, hidden_size):
+    def __init__(self, input_size: int, hidden_size: int) -> None:
         super().__init__()
         self.layer = nn.Linear(input_size, hidden_size)
 
-    def forward(self, x, h=None):
+    def forward(self, x: Tensor, h: Tensor | None = None) -> Tensor:
         return torch.tanh(self.layer(x))
 
 

@@ -68,7 +68,8 @@ def test_files_as_people_save_them(save, text_file, corpus, tmp_path):
 
 @pytest.mark.parametrize(
     "names",
-    [("ptb.train.txt", "ptb.val.txt", "ptb.test.txt"), ("wiki.train.tokens", "wiki.dev.tokens", "wiki.test.tokens"),
+    [("ptb.train.txt", "ptb.val.txt", "ptb.test.txt"),
+     ("wiki.train.tokens", "wiki.dev.tokens", "wiki.test.tokens"),
      ("Train.TXT", "validation.txt", "test.txt")],
 )  # fmt: skip
 def test_usual_names_and_order_of_first_appearance(names, tmp_path):

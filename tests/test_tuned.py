@@ -45,7 +45,7 @@ def test_output_layer_matches_autograd(sizes, threads):
         check(*problem(*sizes))
 
 
-@pytest.mark.parametrize("scale", [3, 10, 1e3, 1e6])
+@pytest.mark.parametrize("scale", [3, 10, 1e3, 1e6, 1e9, 1e15])
 def test_very_large_logits(scale):
     check(*problem(70, 200, 50, scale), tolerance=1e-4)
 

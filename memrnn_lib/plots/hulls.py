@@ -32,8 +32,8 @@ def _hull(axes: Any, corners: Array, colour: str, name: str | None, line: str = 
 
 def _write(axes: Any, positions: Array, names: Sequence[str], colours: Sequence[str]) -> None:
     """Label points, each on the first side where it covers no earlier label."""
-    figure, taken = axes.get_figure(), []
-    figure.draw_without_rendering()
+    taken: list[Any] = []
+    axes.get_figure().draw_without_rendering()
     sides = [(5, 4, "left"), (5, -11, "left"), (-5, 4, "right"), (-5, -11, "right")]
     sides += [(5, 14, "left"), (5, -21, "left"), (-5, 14, "right"), (-5, -21, "right")]
     for position, name, colour in zip(positions, names, colours, strict=True):

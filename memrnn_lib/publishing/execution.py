@@ -51,7 +51,7 @@ def _cells(values: Parameters) -> list[str]:
 
 def notice(chapters: Sequence[Chapter], choices: Sequence[Parameters]) -> str | None:
     """What these chapters must train or project, judged by the helpers that they call."""
-    needs = {}
+    needs = []
     for chapter in chapters:
         steps = re.findall(r'\bstudy\("(\w+)"', chapter.text)
         steps += ["weights"] * bool(re.search(r"\bnetwork\(", chapter.text))
@@ -60,8 +60,8 @@ def notice(chapters: Sequence[Chapter], choices: Sequence[Parameters]) -> str | 
             values = chapter.defaults | _applied(chapter, parameters)
             for cell in _cells(values) if steps else []:
                 config = TrainingConfig(cell, seed=values.get("model_seed", 0))
-                needs[values.get("corpus", "ptb"), config, tuple(steps)] = None
-    return long_work_notice((corpus, config, list(steps)) for corpus, config, steps in needs)
+                needs.append((values.get("corpus", "ptb"), config, tuple(steps)))
+    return long_work_notice(dict.fromkeys(needs))
 
 
 def hash_files(paths: Sequence[Path]) -> str:
@@ -86,12 +86,13 @@ def _stamps(chapters: Sequence[Chapter], parameters: Parameters) -> dict[Chapter
 def _own_kernel() -> Iterator[Path]:
     """Make "python3" mean this interpreter, whatever kernels the user has registered."""
     with TemporaryDirectory(prefix="memrnn-") as scratch:
+        launcher = [sys.executable, "-m", "ipykernel_launcher", "--log-level=ERROR"]
         spec = {
-            "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"],
+            "argv": [*launcher, "-f", "{connection_file}"],
             "display_name": "Python 3",
             "language": "python",
             "env": {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},  # a kernel to a core
-        }  # fmt: skip
+        }
         write_text(Path(scratch, "kernels/python3/kernel.json"), json.dumps(spec))
         with patch.dict(os.environ, JUPYTER_PATH=scratch):
             yield Path(scratch)

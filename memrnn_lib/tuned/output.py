@@ -12,7 +12,8 @@ A column of ones after ``hidden`` makes the last product yield the bias's gradie
 
 The usual shift, each token's largest logit, costs a pass of its own. The target's logit is
 known beforehand and keeps ``z`` at 1 or more, so we try that first, and repeat the group with
-the largest logit in the rare case that ``exp`` came near overflow.
+the largest logit in the rare case that ``exp`` came near overflow. A logit in the thousands
+depends on the order of its additions, so then both it and the shift come from the tiles themselves.
 """
 
 import threading
@@ -30,6 +31,7 @@ from .tiles import LANES, VECTORS, aligned_zeros, exponentiate, multiply, padded
 _TOKENS = max(VECTORS * LANES, 32)
 _WORDS = 80  # this many rows of logits stay in the first-level cache between two uses
 _SAFE_EXPONENT = 30.0
+_COARSE_LOGIT = 1024.0
 
 
 @njit(nogil=True, cache=True)
@@ -43,11 +45,11 @@ def _softmax_terms(
     lanes = p.shape[1]
     notes = aligned_zeros(3, lanes)
     notes[0] = shift
-    sums, largest = np.zeros(lanes), np.zeros(lanes, np.float32)
+    sums, largest = np.zeros(lanes), np.full(lanes, -np.inf, np.float32)
     for start in range(0, len(weight), _WORDS):
         block, rows = p[start : start + _WORDS], weight[start : start + _WORDS]
         multiply(block, rows, columns, False)
-        exponentiate(block, bias[start : start + _WORDS], notes)
+        exponentiate(block, bias[start : start + _WORDS], notes)  # type: ignore[call-arg]
         multiply(expected, rows.T, block, start > 0)
         for token in range(lanes):
             largest[token] = max(largest[token], notes[1, token])
@@ -114,8 +116,16 @@ def _losses_and_gradients(
         shift = target_logits.copy()
         sums, largest = _softmax_terms(p[:, :lanes], weight, bias, columns, shift, expected)
         if largest.max() > _SAFE_EXPONENT:
-            shift += largest
+            shift += np.maximum(largest, np.float32(0))
             sums, largest = _softmax_terms(p[:, :lanes], weight, bias, columns, shift, expected)
+        if max(np.abs(shift).max(), np.abs(target_logits).max()) > _COARSE_LOGIT:
+            products = aligned_zeros(count, lanes)
+            multiply(products, weight[ids], columns, False)
+            for token in range(count):
+                target_logits[token] = products[token, token] + bias[ids[token], 0]
+            shift[:] = 0
+            _, shift = _softmax_terms(p[:, :lanes], weight, bias, columns, shift, expected)
+            sums, _ = _softmax_terms(p[:, :lanes], weight, bias, columns, shift, expected)
         losses[first : first + count] = (np.log(sums) + (shift - target_logits))[:count]
         if not scale:
             continue

@@ -138,7 +138,7 @@ def multiply(c: Array, a: Array, b: Array, accumulate: bool) -> None:
         row = 0
         while row < c.shape[0]:
             rows = ROWS if row + ROWS <= c.shape[0] else 1
-            _tile(c, a, b, row, column, rows, vectors, accumulate)
+            _tile(c, a, b, row, column, rows, vectors, accumulate)  # type: ignore[call-arg]
             row += rows
 
 
