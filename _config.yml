@@ -21,12 +21,21 @@ html:
 
 sphinx:
   recursive_update: true
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx_exercise
-    - sphinx-mathjax-offline
   config:
+    # In full, to leave out Jupyter Book's sphinx_thebe, whose script fails on every page.
+    extensions:
+      - sphinx_togglebutton
+      - sphinx_copybutton
+      - myst_nb
+      - jupyter_book
+      - sphinx_comments
+      - sphinx_external_toc
+      - sphinx_book_theme
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_exercise
+      - sphinx-mathjax-offline
+      - sphinxcontrib.bibtex
     autodoc_member_order: bysource
     autodoc_typehints: none
     napoleon_use_ivar: true

@@ -27,7 +27,7 @@ from .projection import Projection
 from .records import Results, get_study
 from .runs import get_run
 from .states import cut_sequences
-from .store import COMPUTED
+from .store import CACHED, COMPUTED, RECORDED
 from .stored_projection import get_projection
 from .tables import unrecorded
 from .text import literal
@@ -120,8 +120,8 @@ class Network:
         chosen: Any = slice(None)
         if isinstance(sequences, int):
             chosen = np.random.default_rng(seed).permutation(len(whole.inputs))[:sequences]
-        made = "made in this build" if whole.source == COMPUTED else whole.source
-        source = f"{COMPUTED}, from a projection {made}"
+        kind = {COMPUTED: "new", RECORDED: "recorded", CACHED: "cached"}[whole.source]
+        source = f"{COMPUTED}, from a {kind} projection"
         return Projection(whole.inputs[chosen], whole.hidden[chosen], source)
 
     def window(self, length: int, seed: int) -> tuple[list[str], Window]:

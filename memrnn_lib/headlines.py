@@ -27,6 +27,19 @@ def _count(verdicts: Sequence[str]) -> str:
     return sentence
 
 
+def _lead_by_variant(window: int) -> str:
+    table = recorded("sensitivity", study="sensitivity", table="chance")
+    if not {"lstm", "gru"} <= set(table.cell):
+        return ""
+    rows = table[(table.indicator == "scfm") & (table.window == window)]
+    scfm = rows.pivot(index="variant", columns="cell", values="value")
+    lead = scfm.lstm - scfm.gru
+    return (
+        f" With other projections and samples, the LSTM's lead runs from {lead.min():+.2f} to "
+        f"{lead.max():+.2f}."
+    )
+
+
 def _bptt_finding() -> str:
     usual, equal = (sweep(name).lstm for name in ("bptt", "equal-tokens"))
     cost, equal_cost = usual / usual[35] - 1, equal / equal[35] - 1
@@ -68,7 +81,7 @@ def headlines(window: int = 15) -> list[str]:
         f"**{'What does not' if gap > claims.SLIGHT else 'The gated units'}.** The paper finds "
         f"the LSTM and the GRU nearly level, and both flat after 15 words. At W = {window} we "
         f"get {scfm['lstm'][window]:.2f} and {scfm['gru'][window]:.2f}, and they level off at "
-        f"W = {plateau(scfm['lstm'])} and {plateau(scfm['gru'])}.",
+        f"W = {plateau(scfm['lstm'])} and {plateau(scfm['gru'])}.{_lead_by_variant(window)}",
         f"**{'Most' if share > 0.5 else 'Part'} of the score needs no memory.** Paired with the "
         f"wrong text, the LSTM's states keep {share:.0%} of their SCFM. Two random clouds level "
         f"off too, at W = {plateau(cloud_curves().scfm)}.",
@@ -83,9 +96,8 @@ def headlines(window: int = 15) -> list[str]:
         )
         lines.append(
             f"**The indicators measure {verdict}.** A unit that only copies its input has an SCFM "
-            "of "
-            f"{copy.SCFM:.2f} at W = {SYSTEM_WINDOW}; one that recalls the word ten steps back has "
-            f"{delay.SCFM:.2f}."
+            f"of {copy.SCFM:.2f} at W = {SYSTEM_WINDOW}; one that recalls the word ten steps back "
+            f"has {delay.SCFM:.2f}."
         )
     used = {cell: advice_from(results).context for cell, results in recorded_direct("main").items()}
     lines.append(

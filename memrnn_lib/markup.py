@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 
 from .plots import label, png
 
+_NUMBER = re.compile(r"–?|[-+<>≤≥]? ?[\d.,]+%?")
+
 
 def _caption(text: str, source: str | None) -> str:
     origin = (
@@ -33,24 +35,26 @@ def table_html(
 ) -> str:
     """An unnamed index of row numbers is left out, and a missing value is a dash."""
 
-    def cell(value: object) -> str:
+    def text(value: object) -> str:
         if value is None or value is pd.NA or value != value:
-            return '<td class="number">–</td>'
-        if isinstance(value, float):
-            return f'<td class="number">{value:z,.{digits}f}</td>'
-        is_number = bool(re.fullmatch(r"[-+<>≥]? ?[\d.,]+%?", str(value)))
-        return f"<td{' class=number' * is_number}>{escape(str(value))}</td>"
+            return "–"
+        return f"{value:z,.{digits}f}" if isinstance(value, float) else str(value)
 
+    texts = [[text(value) for value in row] for row in table.itertuples(index=False, name=None)]
+    styles = [
+        ' class="number"' * all(_NUMBER.fullmatch(row[column]) for row in texts)
+        for column in range(table.shape[1])
+    ]
     numbered = pd.api.types.is_integer_dtype(table.index) and table.index.name is None
     names = [] if numbered else [name or "" for name in table.index.names]
-    head = "".join(
-        f'<th scope="col">{escape(label(name))}</th>' for name in [*names, *table.columns]
-    )
+    columns = zip([*names, *table.columns], [""] * len(names) + styles, strict=True)
+    head = "".join(f'<th scope="col"{style}>{escape(label(name))}</th>' for name, style in columns)
     rows = []
-    for key, *values in table.itertuples(name=None):
+    for key, row in zip(table.index, texts, strict=True):
         keys = (key if isinstance(key, tuple) else (key,))[: len(names)]
         heads = "".join(f'<th scope="row">{escape(label(part))}</th>' for part in keys)
-        rows.append(f"<tr>{heads}{''.join(map(cell, values))}</tr>")
+        cells = (f"<td{style}>{escape(cell)}</td>" for cell, style in zip(row, styles, strict=True))
+        rows.append(f"<tr>{heads}{''.join(cells)}</tr>")
     return (
         '<figure class="memrnn-table tex2jax_ignore mathjax_ignore"><div tabindex="0"><table>'
         f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table></div>"

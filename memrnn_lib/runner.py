@@ -84,7 +84,8 @@ def run_locally(
                 connection, process = idle.pop()
                 busy[connection] = waiting[0], process
                 connection.send(waiting.pop(0))
-            for connection in wait(list(busy)):  # type: ignore[assignment]
+            ready: list[Any] = wait(list(busy))
+            for connection in ready:
                 job, process = busy.pop(connection)
                 try:
                     failure = connection.recv()

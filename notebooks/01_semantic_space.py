@@ -13,6 +13,10 @@
 # it means?
 #
 # This chapter follows section 3.1 of the paper. It needs only vectors and distances.
+#
+# Every chapter opens with two cells like those below. The first holds settings that [you can
+# change](../book/manual/chapters.md). The second imports helpers and checks the settings, which
+# then appear as `p.word` and so on. You can read on without studying either.
 
 # %% tags=["parameters"]
 corpus = "ptb"  # "ptb", "wikitext-2", or the path of your own text

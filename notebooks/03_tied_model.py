@@ -51,7 +51,7 @@ p = checked(corpus=corpus, cell=cell, tokens=tokens, epochs=epochs, lr=lr, seed=
 #   stays and what shows in $h$.
 # - The **GRU** has one state, and a gate that chooses how much of each number to replace.
 #
-# ## Tying puts states among the words
+# ## Tying puts states in the words' space
 #
 # A language model must score every word as the next one. A *tied* model has no separate matrix for
 # this: word $w$ scores $e_w \cdot h + b_w$, where $e_w$ is the same vector that stands for $w$ in

@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # Hidden states, windows and t-SNE
+# # States, windows and t-SNE
 #
 # A text gives two sequences of points: its word vectors, and the states of the network that read
 # it. This chapter cuts both into windows and brings them into the plane, where hulls have areas.
@@ -125,7 +125,7 @@ show(
     ),
     f"The {net.name}'s states and the word vectors, in two joint projections.",
     "Two scatter plots of orange states and dark blue words, one sparse and one dense.",
-    f"left: computed in this build; right: {whole.source}",
+    whole.source + " on the right",
 )
 
 # %% [markdown]
@@ -144,11 +144,10 @@ small, large = (
     memory_indicators(x.inputs, x.hidden, [p.window]).scfm.item() for x in (live, whole)
 )
 say(
-    "A t-SNE map keeps neighbours, not areas or long distances, and it changes with the points "
-    "that go into it.",
     f"At W = {p.window} the overlap score SCFM is {small:.2f} in the live map and {large:.2f} in "
     "the large one.",
-    "[Chapter 16](16_sensitivity.ipynb) measures how much such choices matter.",
+    "Two maps need not agree, because t-SNE keeps neighbours, not areas or long distances.",
+    "[Chapter 16](16_sensitivity.ipynb) measures how much the choice of map matters.",
     live_scfm=small,
     scfm=large,
 )

@@ -68,12 +68,15 @@ print(f"  Verdict on Penn Treebank: {verdicts.ptb[p.claim]}")
 
 # %% tags=["hide-input"]
 SOURCE = "computed in this build from recorded runs"
-tabulate(verdicts, "The sixteen claims. Indicators are means over the recorded seeds.", SOURCE)
+MARKS = {claims.HOLDS: "●", claims.PARTLY: "◐", claims.FAILS: "○"}
+marked = verdicts.replace({v: f"{mark} {v}".replace(" ", "\xa0") for v, mark in MARKS.items()})
+tabulate(marked, "The sixteen claims. Indicators are means over the recorded seeds.", SOURCE)
 note_unrecorded("wikitext-2", "seeds", "bptt")
-doubted = verdicts[verdicts.ptb.isin([claims.PARTLY, claims.FAILS])]["The paper says"]
+doubted = verdicts.ptb.isin([claims.PARTLY, claims.FAILS])
+passes = checks_table(scored, "ptb").Passes == "yes"
 say(
-    f"On Penn Treebank {len(doubted)} claims fall short in whole or in part, and "
-    f"{doubted.str.contains('VRNN').sum()} of those concern the VRNN.",
+    f"On Penn Treebank {doubted.sum()} claims fall short in whole or in part. Of the "
+    f"{len(passes)} single checks, {passes.sum()} pass.",
     claim=p.claim,
     verdict=verdicts.ptb[p.claim],
     bptt_cost=next((check.measured for check in scored[15]["ptb"]), None),
@@ -133,7 +136,7 @@ print(f"{closest.quantity}: {closest.measured:.4f} against {closest.threshold}")
 # ```
 
 # %%
-for scale in (1, 0.1, 0.005):
+for scale in (10, 1, 0.1, 0.01):
     vrnn = found["ptb"].curves["vrnn"]
     changed = claims.Evidence({"vrnn": vrnn.assign(scpr=scale * vrnn.scpr)}, {})
     print(scale, claims.verdicts({"ptb": changed}).ptb[4])

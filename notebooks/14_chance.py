@@ -121,9 +121,10 @@ tabulate(
     f"At W = {p.window}. Low and high bound the interval of the excess.",
     source,
 )
-real, unclear = scfm.index[scfm.low > 0], here[(here.low <= 0) & (here.high >= 0)].indicator
+real, unclear = scfm.excess[scfm.low > 0], here[(here.low <= 0) & (here.high >= 0)].indicator
+sizes = [f"the {plots.label(cell)} ({excess:.2g})" for cell, excess in real.items()]
 say(
-    f"The excess in SCFM is clearly above 0 for {listed(real, 'no unit')}.",
+    f"The excess in SCFM is more than sampling noise for {listed(sizes, 'no unit')}.",
     "So the indicator does see something of the text." if len(real) else "",
     f"For at least one unit, {listed(unclear.unique())} cannot be told from chance."
     if len(unclear)

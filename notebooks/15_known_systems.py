@@ -143,14 +143,15 @@ say(
 
 # %% [markdown]
 # Two of the direct measures ask a different question. *Capacity* counts how much a state holds,
-# not how old it is, so every delay line holds about one word; *depth* weights each word by its
-# age. And *context used* asks what helps to predict the next word: the word ten steps back hardly
-# does, however well it is kept. (To give these fixed systems a loss, we fitted a linear map from
-# their states to the LSTM's output layer.)
+# not how old it is, so every delay line holds about one word, and if it orders them, it is by a
+# hair. *Depth* weights each word by its age. And *context used* asks what helps to predict the next
+# word: the word ten steps back hardly does, however well it is kept. (To give these fixed systems a
+# loss, we fitted a linear map from their states to the LSTM's output layer.)
 
 # %% tags=["hide-input"]
+short = scores.set_axis(scores.index.str.replace("average of", "avg").str.replace("next-word", ""))
 tabulate(
-    scores.T.rename_axis("measure").astype(float),
+    short.T.rename_axis("measure").astype(float),
     "Every measure on every system, turned so that higher means more memory. Hull measures are at "
     "W = 15; the three exact distances are given as 1 − value / chance.",
     found.source,

@@ -124,7 +124,8 @@ say(
 
 # %%
 curves = table[table.indicator == p.indicator].set_index("window")
-plateaus = curves.groupby(["variant", "cell"], sort=False).value.apply(plateau).unstack()
+each = curves.groupby(["variant", "cell"], sort=False).value
+plateaus = each.apply(plateau).where(each.max() > each.min()).unstack()
 best_first = values.dropna() * (1 if p.indicator in LOWER_IS_BETTER else -1)
 ranking = best_first.apply(lambda row: listed(row.sort_values().index), axis=1)
 
@@ -136,7 +137,8 @@ summary = (
 )
 tabulate(
     summary.assign(**{"best to worst": ranking}),
-    f"The plateau of {name}, and the order of the units at W = {p.window}.",
+    f"The plateau of {name}, and the order of the units at W = {p.window}. A constant curve has "
+    "no plateau, and only the LSTM has a cell state.",
     source,
 )
 longer = plateaus.loc["T = 70"] - plateaus.loc["baseline"]

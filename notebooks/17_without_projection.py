@@ -125,7 +125,7 @@ for cell, net in nets.items():
     } | {"simplices": full.simplices.iloc[0]}
 gains = pd.DataFrame(rows).T.rename_axis("unit")
 tabulate(
-    gains.map("{:.1%}".format),
+    gains.map("{:z.1%}".format),
     f"How much shorter than chance each distance is at W = {p.window}, and the share of windows "
     "whose hulls are both simplices.",
     source,
@@ -142,7 +142,7 @@ say(
     f"Both put the units in one order: {orders[0]}."
     if orders[0] == orders[1]
     else f"They disagree on the order: {orders[0]} without projection; {orders[1]} in the plane.",
-    "The plane reports many hits, but in the real space the last state stays, on average, at "
+    "Whatever hits the plane reports, in the real space the last state stays, on average, at "
     f"least {nearest:.1f} from the words' hull.",
     exact_icio=gains["ICIO, exact"].iloc[0],
 )

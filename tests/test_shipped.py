@@ -44,7 +44,7 @@ def test_shipped_weights_and_positions_give_the_recorded_numbers(cell):
 
 
 def test_every_shipped_model_opens_and_was_trained_to_the_stopping_rule():
-    runs = [load_run(path) for path in ROOT.glob("data/models/*")]
+    runs = [load_run(path) for path in ROOT.glob("data/models/*.safetensors")]
     assert len(runs) >= 3
     assert all(next_rate(run.record["history"], run.config) is None for run in runs)
 

@@ -45,7 +45,7 @@ def lines(
     titled: Mapping[str, Mapping[Any, pd.Series]], x: str, y: str, mark: float | None = None
 ) -> Figure:
     """A panel for each title with a line for each name, on shared axes."""
-    figure, grid = panels(1, len(titled), 3.1, sharey=True)
+    figure, grid = panels(1, len(titled), 3.1 if len(titled) == 1 else 3.7, sharey=True)
     for axes, (title, curves) in zip(grid, titled.items(), strict=True):
         for name, look in looks(curves).items():
             _line(axes, curves[name], look)
@@ -53,7 +53,8 @@ def lines(
             axes.axvline(mark, color=GREY, linewidth=0.7, linestyle=":")
         axes.set(title=label(title), xlabel=x)
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-        axes.legend()
+        below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.2)}
+        axes.legend(**below if len(titled) > 1 else {})
     grid[0].set_ylabel(y)
     return figure
 

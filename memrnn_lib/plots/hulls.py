@@ -113,9 +113,11 @@ def phrase(table: pd.DataFrame) -> Figure:
 def _window(axes: Any, window: Window, show: Sequence[str]) -> None:
     _hull(axes, window.inputs, WORDS, "words")
     axes.scatter(*window.inputs.T, s=18, color=WORDS, zorder=3)
+    dots = axes.scatter(*window.hidden.T, s=18, marker="s", color=STATES, zorder=3)
     if {"overlap", "icio"} & set(show):
         _hull(axes, window.hidden, STATES, "states", "--")
-    axes.scatter(*window.hidden.T, s=18, marker="s", color=STATES, zorder=3)
+    else:
+        dots.set_label("states")
     if "overlap" in show and window.overlap.area > 0:
         shared = shapely.get_coordinates(window.overlap).T
         axes.fill(*shared, facecolor=OVERLAP + "77", linewidth=0, label="overlap")
@@ -142,7 +144,7 @@ def windows(
     ticks: bool = False,
 ) -> Figure:
     """Figure 2 for each window. `show` picks among ``overlap, ecio, icio, hit``."""
-    height = {1: 4.4, 2: 3.4}.get(len(titled), 2.8)
+    height = {1: 4.4, 2: 3.9}.get(len(titled), 2.8)
     figure, grid = panels(1, len(titled), height, sharex=ticks, sharey=ticks)
     for axes, (title, window) in zip(grid, titled.items(), strict=True):
         _window(axes, window, show)

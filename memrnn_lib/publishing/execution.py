@@ -86,7 +86,8 @@ def _stamps(chapters: Sequence[Chapter], parameters: Parameters) -> dict[Chapter
 def _own_kernel() -> Iterator[Path]:
     """Make "python3" mean this interpreter, whatever kernels the user has registered."""
     with TemporaryDirectory(prefix="memrnn-") as scratch:
-        launcher = [sys.executable, "-m", "ipykernel_launcher", "--log-level=ERROR"]
+        # A kernel logs an error when it is shut down; a cell's own errors come through papermill.
+        launcher = [sys.executable, "-m", "ipykernel_launcher", "--log-level=CRITICAL"]
         spec = {
             "argv": [*launcher, "-f", "{connection_file}"],
             "display_name": "Python 3",

@@ -1,5 +1,6 @@
 """Builds the HTML from executed notebooks, and replaces the old site only if that succeeds."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -59,7 +60,8 @@ def _render(notebooks: Sequence[Path], site: Path, whole_book: bool) -> None:
         command = [sys.executable, "-c", start, "build", "-W", "--keep-going", "-q", scratch]
         result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
         if result.returncode:
-            causes = result.stderr.partition("Traceback")[0].strip() or result.stderr
+            said = re.sub(r"\x1b\[[\d;]*m", "", result.stderr)
+            causes = said.partition("Traceback")[0].strip() or said
             raise MemrnnError(f"jupyter-book failed; any earlier site is intact.\n{causes[-4000:]}")
         write_text(stage / "_build/html" / _STAMP, stamp)
         if site.exists():
