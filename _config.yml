@@ -39,6 +39,8 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     napoleon_use_ivar: true
+    napoleon_use_param: false
+    napoleon_use_rtype: false
     bibtex_reference_style: author_year
     html_static_path: [book/_static]
     html_css_files: [book.css]

@@ -31,10 +31,14 @@ class Advice:
 
     Attributes
     ----------
-    context_curve, gradient_curve
-        The tables of `context_use` and `gradient_decay`.
-    context_tolerance, gradient_tolerance
-        The rise in perplexity, and the share of the gradient, that may be given up.
+    context_curve
+        The table of `context_use`.
+    gradient_curve
+        The table of `gradient_decay`.
+    context_tolerance
+        The rise in perplexity that is accepted.
+    gradient_tolerance
+        The share of the gradient that may be given up.
     """
 
     context_curve: pd.DataFrame = field(repr=False)

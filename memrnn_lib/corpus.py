@@ -34,8 +34,12 @@ class Corpus:
     ----------
     name
         ``"ptb"``, ``"wikitext-2"``, or the name of the user's file or folder.
-    train, valid, test
-        One-dimensional, read-only arrays of token ids.
+    train
+        A one-dimensional, read-only array of token ids.
+    valid
+        The same, for validation.
+    test
+        The same, for the final test.
     vocabulary
         The word of each id.
     origin
@@ -55,7 +59,7 @@ class Corpus:
 
     @cached_property
     def fingerprint(self) -> str:
-        """SHA-256 of the words and the ids: equal for equal tokens, wherever they came from."""
+        """SHA-256 of the words and the ids. Equal tokens give it, wherever they came from."""
         state = hashlib.sha256("\n".join(self.vocabulary).encode())
         for split in (self.train, self.valid, self.test):
             state.update(f"\n{len(split)}\n".encode() + split.astype("<i8").tobytes())

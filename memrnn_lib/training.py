@@ -46,6 +46,7 @@ class Run:
 
     @property
     def config(self) -> TrainingConfig:
+        """The settings of its training."""
         return TrainingConfig(**self.record["config"])
 
     @property
@@ -55,10 +56,12 @@ class Run:
 
     @property
     def valid_ppl(self) -> float:
+        """Perplexity on the validation text."""
         return float(self.record["valid_ppl"])
 
     @property
     def test_ppl(self) -> float:
+        """Perplexity on the test text."""
         return float(self.record["test_ppl"])
 
     @property

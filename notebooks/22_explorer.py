@@ -14,7 +14,12 @@
 #
 # No other chapter is needed first. A network turns each word into a point, and reaches a *state*,
 # another point, after reading it. The *hull* of some points is the region that a rubber band round
-# them would enclose. [Chapter 4](04_hidden_states.ipynb) explains the rest.
+# them would enclose, and its *central idea* is its balance point.
+#
+# *Recall* and *precision* are the overlap's share of the words' hull and of the states'. The
+# *explicit offset* runs from the words' central idea to the last state, and the *implicit* one to
+# the states' central idea. A *hit* is a last state inside the words' hull. [Chapter
+# 4](04_hidden_states.ipynb) explains the rest.
 
 # %% tags=["parameters", "hide-input"]
 corpus = "ptb"  # "ptb", "wikitext-2", or the path of your own text

@@ -46,6 +46,15 @@ def test_a_chapter_reads_offline_on_a_phone(open_page, name):
     assert nbformat.read(SITE / "notebooks" / download, 4).cells
 
 
+@pytest.mark.parametrize("name", ["11_units_compared", "22_explorer"])
+def test_captions_stand_on_the_dark_page_in_the_dark_theme(open_page, name):
+    page = open_page(SITE / f"notebooks/{name}.html", color_scheme="dark")
+    backgrounds = page.eval_on_selector_all(
+        ".text_html:has(figcaption)", "all => all.map(e => getComputedStyle(e).backgroundColor)"
+    )
+    assert set(backgrounds) == {"rgba(0, 0, 0, 0)"}
+
+
 def test_navigation_and_search(open_page):
     page = open_page(SITE / "index.html", viewport={"width": 390, "height": 800})
     page.wait_for_url("**/00_introduction.html")
