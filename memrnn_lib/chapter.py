@@ -16,7 +16,6 @@ from . import plots
 from .config import TrainingConfig
 from .controls import Assessment
 from .corpus import Corpus, load_corpus
-from .errors import InputError
 from .estimates import long_work_notice
 from .geometry import Window
 from .limits import SEQUENCE_LENGTH
@@ -140,11 +139,6 @@ def network(corpus: str, cell: str, model_seed: int = 0) -> Network:
     """A unit trained as in the paper. If it must be trained first, that is said beforehand."""
     config = TrainingConfig(cell, seed=model_seed)
     text = load_corpus(corpus)
-    if len(text.valid) < 4 * SEQUENCE_LENGTH:
-        raise InputError(
-            f"{text.name} is too short for the book: its validation split has "
-            f"{len(text.valid)} tokens and needs {4 * SEQUENCE_LENGTH}."
-        )
     _announce(corpus, config, ["weights"])
     return Network(text, get_run(text, config))
 

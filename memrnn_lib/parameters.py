@@ -11,11 +11,11 @@ from typing import Any
 
 from .claims import CLAIMS
 from .config import check_cell
-from .corpus import standard_name
+from .corpus import load_corpus, standard_name
 from .downloads import STANDARD
 from .errors import InputError, check_choice, check_integer, check_positive, nearest_choice
 from .indicators import INDICATORS
-from .limits import MAX_LENGTH, MAX_SEED, MIN_SPLIT_TOKENS, SEQUENCE_LENGTH
+from .limits import MAX_LENGTH, MAX_SEED, MIN_BOOK_TOKENS, MIN_SPLIT_TOKENS, SEQUENCE_LENGTH
 from .projection import METHODS
 
 Reader = Callable[[str, Any], Any]
@@ -85,7 +85,14 @@ def _corpus(name: str, value: Any) -> str:
         if standard := standard_name(value):
             return standard
         if str(value) and Path(value).expanduser().exists():
-            return str(Path(value).expanduser().resolve())
+            text = load_corpus(value)
+            if len(text.valid) < MIN_BOOK_TOKENS:
+                raise InputError(
+                    f"{text.name} is too short for the book: its validation split has "
+                    f"{len(text.valid)} tokens and needs {MIN_BOOK_TOKENS}. One plain file needs "
+                    "ten times as many."
+                )
+            return str(text.origin["source"])
     raise InputError(
         f"{name} {value!r} is not a file, a folder or a standard corpus. "
         + nearest_choice(value, STANDARD)

@@ -22,7 +22,15 @@ from .store import COMPUTED
 
 _TABLES = ("indicators", "read_out", "context", "gradient")
 _REPORTED_WINDOW = 15
+_HARDLY_OVERLAP = 0.01
 _RECOVERABLE = 0.01  # held-out R² below which an input counts as forgotten
+_KEY = (
+    "Each compares the convex hull of W consecutive inputs with that of their states, in a "
+    "projection to the plane. SCRR and SCPR are the overlap as a share of each hull, and SCFM "
+    "combines them. ECIOR and ICIOR measure how far the last state, and the centre of the states, "
+    "lie from the centre of the inputs; lower is closer. CIHR is how often the last state lies "
+    "among the inputs. The chance level pairs each sequence with the states of others."
+)
 
 
 def _stored_shape(archive: zipfile.ZipFile, name: str) -> tuple[int, ...]:
@@ -52,6 +60,18 @@ def read_npz(path: Path) -> tuple[Array, Array]:
         raise InputError(f"{path} is not a usable .npz file: {error}. {how}") from error
 
 
+def _about_plateau(scfm: pd.Series) -> str:
+    if scfm.max() < _HARDLY_OVERLAP:
+        return (
+            "The hulls hardly overlap at any length, so the paper's plateau rule gives no length. "
+            "States can lie apart from their inputs and still remember them."
+        )
+    return (
+        f"The paper's rule, the plateau of SCFM, gives a length of {plateau(scfm)}. "
+        "Unrelated clouds have a plateau too, so do not rely on it alone."
+    )
+
+
 @dataclass
 class Report:
     title: str
@@ -76,13 +96,12 @@ class Report:
         scfm = rows.loc["scfm"]
         self.summary += [
             f"At W = {window}, SCFM is {scfm.value:.3f}, and {scfm.chance:.3f} with the states of "
-            f"other sequences. {better.sum()} of the six indicators beat their chance level.",
-            "The paper's rule, the plateau of SCFM, gives a length of "
-            f"{plateau(found.indicators.scfm)}. "
-            "Unrelated clouds have a plateau too, so do not rely on it alone.",
+            f"other sequences. Of the six indicators, {better.sum()} beat their chance level.",
+            _about_plateau(found.indicators.scfm),
         ]
         curves = plots.against_chance({"true pairs": table}, INDICATORS)
         self.sections["The six indicators"] = [
+            f"<p>{_KEY}</p>",
             table_html(rows, f"At W = {window}. Low and high bound the excess (95%).", source),
             figure_html(
                 curves, "Each indicator and its chance level. Only the gap is due to this text.",
@@ -117,7 +136,7 @@ class Report:
             self.summary += [
                 str(advice),
                 "The first length is what the trained model reads; the second is how far its "
-                "error signal travels. Take the second as a cautious bound, and confirm it by "
+                "error signal travels. Take the second as a starting point, and confirm it by "
                 "training.",
             ]
         self.tables |= {name: curve.reset_index() for name, curve in curves.items()}

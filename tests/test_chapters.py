@@ -114,6 +114,14 @@ def test_a_bad_request_fails_before_any_work(memrnn, tmp_path, arguments, messag
     assert not (tmp_path / "_build").exists()
 
 
+def test_a_text_too_short_for_the_book_fails_before_any_work(memrnn, tmp_path):
+    (tmp_path / "short.txt").write_text("one two three four\n" * 400, encoding="utf-8")
+    code, output = memrnn("book", "-p", "corpus", "short.txt")
+    assert code == 1
+    assert "has 200 tokens and needs 350" in output
+    assert not (tmp_path / "_build").exists()
+
+
 def test_long_training_is_announced_and_the_default_book_needs_none():
     assert notice(all_chapters(), [{}]) is None
     assert "training: gru on ptb, seed 7" in notice(

@@ -51,6 +51,8 @@ def train(options: Namespace) -> None:
         f"{run.valid_ppl:.1f}, "
         f"test perplexity {run.test_ppl:.1f} ({run.source.replace('in this build', 'now')})."
     )
+    if len(run.history) == config.epochs:
+        print("It stopped at the limit that --epochs sets, and may still have been improving.")
     print(out.resolve())
 
 
@@ -93,7 +95,7 @@ def _report_on_arrays(options: Namespace) -> Report:
     )
     if x.shape == h.shape and x.shape[2] > 2:
         _warn_of_projection(len(x) * x.shape[1], options.method)
-        report.facts += f" {len(x):,} sequences were projected by {options.method}."
+        report.facts += f" The projection, by {options.method}, is of {len(x):,} sequences."
     report.add_hulls(x, h, options.seed, options.method)
     report.add_direct(inputs, hidden)
     return report
@@ -112,8 +114,8 @@ def _report_on_run(options: Namespace) -> Report:
     report = Report(
         f"{run.config.cell} on {corpus.name}",
         f"Trained for {len(run.history)} epochs at BPTT {run.config.bptt}: validation perplexity "
-        f"{run.valid_ppl:.1f}, test perplexity {run.test_ppl:.1f}. {len(x):,} validation "
-        f"sequences were projected by {options.method} ({plane.source}).",
+        f"{run.valid_ppl:.1f}, test perplexity {run.test_ppl:.1f}. The projection, by "
+        f"{options.method}, is of {len(x):,} validation sequences ({plane.source}).",
     )
     report.add_hulls(plane.inputs, plane.hidden, options.seed, options.method)
     report.add_direct(states.inputs, states.hidden, advised)
