@@ -20,7 +20,7 @@ sync: $(INSTALLED)
 	$(BIN)/python scripts/sync_notebooks.py
 
 benchmarks: $(INSTALLED)
-	for name in training indicators projection runner scale; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+	for name in training indicators projection runner scale book; do $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 # Makes the planned results that data/ lacks, ships them, and updates the README from them.
 record: $(INSTALLED)

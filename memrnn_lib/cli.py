@@ -1,6 +1,7 @@
 """The ``memrnn`` command's arguments. What each command does is in ``commands``."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module, metadata
@@ -130,6 +131,9 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file's name may hold characters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = parser().parse_args(arguments)
     group = {"train": "models", "assess": "models", "advise": "models", "reproduce": "plans"}
     try:

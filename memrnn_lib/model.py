@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from types import ModuleType
 
@@ -14,11 +15,12 @@ from torch.nn import functional
 from .config import CELLS, check_cell
 from .errors import InputError, nearest_choice
 from .tuned.gru import run_gru
-from .tuned.output import mean_loss, token_losses
+from .tuned.output import all_threads_here, mean_loss, token_losses
 from .unit_checks import State, build_checked_unit, run_stepwise
 
 _UNITS = dict(zip(CELLS, (nn.RNN, nn.LSTM, nn.GRU), strict=True))
 _EMBEDDING_RANGE = 0.1
+_NARROW = 128
 
 
 def _import(name: str) -> ModuleType:
@@ -108,6 +110,11 @@ class TiedModel(nn.Module):
 
     def _is_tuned(self, tensor: Tensor) -> bool:
         return self.tuned and tensor.device.type == "cpu" and tensor.dtype == torch.float32
+
+    def sharing_threads(self) -> AbstractContextManager[None]:
+        """The quickest use of torch's threads for a step of training."""
+        is_narrow = self.embedding.embedding_dim <= _NARROW
+        return all_threads_here() if is_narrow and self._is_tuned(self.bias) else nullcontext()
 
     def recur(self, inputs: Tensor, state: State = None) -> tuple[Tensor, State]:
         """Equation 8, along a sequence of word vectors."""

@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from threadpoolctl import threadpool_limits
+from tqdm import tqdm
 
 from .corpus import Corpus, load_corpus
 from .errors import MemrnnError
@@ -49,6 +50,7 @@ def _exit_with_parent() -> None:
 
 def _serve(connection: Connection, store: Store, device: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the runner's to handle
+    tqdm.set_lock(threading.RLock())  # its usual lock would outlive a terminated worker
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     while True:
         job = connection.recv()

@@ -26,6 +26,7 @@ _BINARY_FORMATS = {
     b"{\\rtf": "an RTF document",
 }
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1b]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\u00ad\u200e\u200f\x1a]")
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 # Scripts written without spaces yield a token per character.
@@ -74,8 +75,8 @@ def read_text(path: Path, encoding: str | None = None) -> str:
             "and its encoding is ambiguous. Save it as UTF-8, or name the encoding, such as "
             "--encoding cp1252 or encoding='cp1252'."
         ) from error
-    # Terminal colour codes and the like are rare in text; in binary data they are everywhere.
-    text, controls = _CONTROL.subn(" ", text)
+    # Control characters are rare in text; in binary data they are everywhere.
+    text, controls = _CONTROL.subn(" ", _COLOUR_CODE.sub("", text))
     if controls > len(text) // 200:
         raise binary
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))

@@ -135,17 +135,17 @@ def training_step(
     model: TiedModel, batch: tuple[Tensor, Tensor], state: State, lr: float, clip: float
 ) -> tuple[float, State]:
     """One update. Returns the loss (NaN if the gradient is not finite) and the next state."""
-    hidden, state = model(batch[0], map_state(Tensor.detach, state))
-    loss = model.loss(hidden, batch[1])
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
-    gradients = torch.autograd.grad(loss, weights, materialize_grads=True)
-    with torch.no_grad():
+    with model.sharing_threads():
+        hidden, state = model(batch[0], map_state(Tensor.detach, state))
+        loss = model.loss(hidden, batch[1])
+        weights = [weight for weight in model.parameters() if weight.requires_grad]
+        gradients = torch.autograd.grad(loss, weights, materialize_grads=True)
         norm = math.sqrt(sum(torch.dot(g.ravel(), g.ravel()) for g in gradients))
         if not math.isfinite(norm):
             return math.nan, state
         step = min(lr * min(1.0, clip / (norm + 1e-6)), torch.finfo(torch.float32).max)
         for weight, gradient in zip(weights, gradients, strict=True):
-            weight.sub_(gradient, alpha=step)
+            weight.detach().sub_(gradient, alpha=step)
     return loss.item(), state
 
 

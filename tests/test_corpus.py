@@ -24,6 +24,7 @@ AS_SAVED = {
     "non-breaking spaces": lambda t: t.replace(" ", "\u00a0").encode(),
     "decomposed": lambda t: unicodedata.normalize("NFD", t).encode(),
     "soft hyphens": lambda t: t.replace("barn", "ba\u00adrn").encode(),
+    "colour codes": lambda t: t.replace("barn", "\x1b[1;31mbarn\x1b[0m").encode(),
     "no last newline": lambda t: t.rstrip().encode(),
     "blank lines at the ends": lambda t: f"\n{t}\n\n".encode(),
 }

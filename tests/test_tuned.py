@@ -56,6 +56,15 @@ def test_very_large_logits_when_the_target_wins(scale):
     check(parts, functional.linear(*parts).argmax(1), tolerance=1e-3)
 
 
+def test_a_gradient_that_is_still_held_is_not_written_over():
+    parts, targets = problem(20, 30, 8)
+    held = torch.autograd.grad(mean_loss(*parts, targets), parts[1])[0][3:].numpy()
+    before = held.copy()
+    for shift in (1, 2):
+        check(parts, targets.roll(shift))
+    assert (held == before).all()
+
+
 def test_nan_is_not_hidden_and_does_not_linger():
     parts, targets = problem(64, 90, 8)
     spoilt = parts[0].detach().clone()

@@ -17,7 +17,10 @@ depends on the order of its additions, so then both it and the shift come from t
 """
 
 import threading
+import weakref
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -151,6 +154,32 @@ def _workspace(words: int) -> Array:
     return _scratch.p
 
 
+def _gradient_room(words: int, width: int) -> Array:
+    """Zeros, in the memory of this thread's last gradient if nothing holds that any more."""
+    room, in_use = getattr(_scratch, "gradient", (None, None))
+    if room is None or room.shape != (words, width) or in_use() is not None:
+        room = np.empty((words, width), np.float32)
+    view = room[:]
+    view.fill(0)
+    _scratch.gradient = room, weakref.ref(view)
+    return view
+
+
+@contextmanager
+def all_threads_here() -> Iterator[None]:
+    """Give torch's threads to this layer alone.
+
+    After each of its own operations torch's idle threads spin, on the cores that ours need.
+    Beside a narrow unit they have too little to do to make up for that.
+    """
+    _scratch.threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(vars(_scratch).pop("threads"))
+
+
 @cache
 def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_name_prefix="output-layer")
@@ -175,12 +204,13 @@ def _run(
         )
     if ids.min() < 0 or ids.max() >= words:
         raise IndexError(f"a target lies outside the vocabulary of {words} words")
-    each = max(padded(-(-len(ids) // torch.get_num_threads())), _TOKENS)
+    threads = getattr(_scratch, "threads", torch.get_num_threads())
+    each = max(padded(-(-len(ids) // threads)), _TOKENS)
     shares = [slice(first, first + each) for first in range(0, len(ids), each)]
     losses, d_hidden = np.empty(len(ids)), np.empty_like(states)
 
     def work(share: slice) -> tuple[Array, Array]:
-        d_weight = np.zeros((words if scale else 0, width), np.float32)
+        d_weight = _gradient_room(words if scale else 0, width)
         d_bias = np.zeros(len(d_weight), np.float32)
         _losses_and_gradients(
             states[share], rows, shifts[:, None], ids[share], losses[share],
