@@ -11,20 +11,22 @@ from .studies import STUDIES
 
 _USUAL_EPOCHS = 14
 _PTB_TOKENS, _PTB_STATES = 929_589, 73_745
+_FILLS_A_SAMPLE = 30_000  # training tokens of a text whose validation split is 100 sequences
 _WORTH_SAYING = 45  # seconds
 
 
 def training_seconds(corpus: CorpusFacts, config: TrainingConfig) -> float:
     """A rough time on one core, from the step times in the manual's performance page."""
-    per_token = (4e-6 + 1.9e-9 * corpus.words) * config.width / 50
-    per_step = 1e-3 + 1.5e-7 * corpus.words
+    per_token = (5e-6 + 2.5e-9 * corpus.words) * config.width / 50
+    per_step = 1.2e-3 + 1.8e-7 * corpus.words
     steps = corpus.train_tokens / (config.bptt * config.batch_size)
     return min(config.epochs, _USUAL_EPOCHS) * (corpus.train_tokens * per_token + steps * per_step)
 
 
 def study_seconds(study: str, corpus: CorpusFacts) -> float:
-    growth = corpus.train_tokens / _PTB_TOKENS if STUDIES[study].grows_with_corpus else 1
-    return STUDIES[study].seconds * growth
+    if STUDIES[study].grows_with_corpus:
+        return STUDIES[study].seconds * corpus.train_tokens / _PTB_TOKENS
+    return STUDIES[study].seconds * min(1, corpus.train_tokens / _FILLS_A_SAMPLE)
 
 
 def projection_seconds(states: int) -> float:
@@ -33,7 +35,7 @@ def projection_seconds(states: int) -> float:
 
 def duration(seconds: float) -> str:
     if seconds < 90:
-        return f"{seconds:.0f} s"
+        return f"{max(seconds, 1):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5_400 else f"{seconds / 3_600:.1f} h"
 
 

@@ -120,13 +120,13 @@ class Study:
 
 
 STUDIES = {
-    "indicators": Study(_indicators, [SEQUENCE_LENGTH], 150, ("indicators", [*INDICATORS]), True),
+    "indicators": Study(_indicators, [SEQUENCE_LENGTH], 270, ("indicators", [*INDICATORS]), True),
     "direct": Study(
         _direct, [probes.CONTEXTS, probes.HORIZON, probes.GRADIENT_LAGS], 30, ("read_out", ["r2"])
     ),
-    "sensitivity": Study(_sensitivity, [SAMPLE, VARIANTS], 300, ("chance", ["value"])),
+    "sensitivity": Study(_sensitivity, [SAMPLE, VARIANTS], 400, ("chance", ["value"])),
     "systems": Study(
-        _systems, [SAMPLE, [s.name for s in systems.SYSTEMS]], 400, ("read_out", ["r2"])
+        _systems, [SAMPLE, [s.name for s in systems.SYSTEMS]], 500, ("read_out", ["r2"])
     ),
     "phrase": Study(_phrase, [PAPERS_PHRASE], 1, None),
 }

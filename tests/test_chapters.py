@@ -122,6 +122,14 @@ def test_a_text_too_short_for_the_book_fails_before_any_work(memrnn, tmp_path):
     assert not (tmp_path / "_build").exists()
 
 
+def test_results_without_the_main_runs_fail_before_any_work(memrnn, tmp_path):
+    (tmp_path / "my results/results").mkdir(parents=True)
+    code, output = memrnn("book", "--results", "my results")
+    assert code == 1
+    assert "memrnn reproduce --only main --out 'my results'" in output
+    assert not (tmp_path / "_build").exists()
+
+
 def test_long_training_is_announced_and_the_default_book_needs_none():
     assert notice(all_chapters(), [{}]) is None
     assert "training: gru on ptb, seed 7" in notice(

@@ -1,6 +1,7 @@
 """``book``, ``chapter``, ``chapters`` and ``students``."""
 
 import os
+import shlex
 import textwrap
 from argparse import Namespace
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from ..errors import InputError
 from ..publishing.site import build
 from ..publishing.sources import Chapter, all_chapters, find_chapter
 from ..publishing.students import export
+from ..tables import unrecorded
 from ..text import read_mapping
 
 
@@ -26,6 +28,12 @@ def _build(chosen: Sequence[Chapter], out: Path, options: Namespace) -> None:
         if not (options.results / "results").is_dir():
             raise InputError(f"{options.results} holds no results of 'memrnn reproduce'.")
         os.environ["MEMRNN_RESULTS"] = str(options.results.resolve())
+        if len(chosen) > 1 and (jobs := unrecorded("main")):
+            raise InputError(
+                f"The book needs the three main runs, and {options.results} lacks results of "
+                f"{', '.join(job.name for job in jobs)}. Make them with: "
+                f"memrnn reproduce --only main --out {shlex.quote(str(options.results))}"
+            )
     out = out.resolve()
     pages, outcomes = build(chosen, out, parameters, grid)
     if len(chosen) == 1:

@@ -1,5 +1,6 @@
 """``reproduce``."""
 
+import shlex
 from argparse import Namespace
 from pathlib import Path
 
@@ -44,4 +45,7 @@ def reproduce(options: Namespace) -> int:
     for job, failure in failures:
         print(f"{job.name} failed: {failure}")
     print(f"Results: {store.cache}")
+    if not options.plan:
+        where = "" if store.cache == cache_dir() else f" --results {shlex.quote(str(store.cache))}"
+        print(f"To build the book from them: memrnn book{where}")
     return 1 if failures or not table.matches.all() else 0
