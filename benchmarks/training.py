@@ -11,7 +11,6 @@ from memrnn_lib.downloads import STANDARD
 from memrnn_lib.model import TiedModel
 from memrnn_lib.training import torch_threads, training_step
 
-
 # torch's own choice here is a few tokens to a chunk, which is slower than no chunks at all.
 CHUNKS = (32, 64, 128)
 
