@@ -14,25 +14,18 @@ import pandas as pd
 from .config import CELLS
 from .indicators import INDICATORS, best_values
 
-HOLDS, PARTLY, FAILS, NOT_RUN, NOT_CLAIMED = (
-    "holds",
-    "partly",
-    "does not hold",
-    "not run",
-    "not claimed",
-)
+HOLDS, PARTLY, FAILS = "holds", "partly", "does not hold"
+NOT_RUN, NOT_CLAIMED = "not run", "not claimed"
 
 BEND = 15
 SWEEP = (5, 10, 15, 20, 25, 30, 35)
-HALF, NEAR, SLIGHT, SETTLED, SAME_TREND, MATERIAL, ONE_PERCENT = (
-    0.5,
-    0.05,
-    0.1,
-    0.1,
-    0.95,
-    0.05,
-    0.01,
-)
+HALF = 0.5
+NEAR = 0.05
+SLIGHT = 0.1
+SETTLED = 0.1
+SAME_TREND = 0.95
+MATERIAL = 0.05
+ONE_PERCENT = 0.01
 
 WORDING = (
     ("high, well, large, far", f"in the upper half of the scale: at least {HALF}"),
@@ -103,12 +96,12 @@ def _late_gain(found: Evidence, cell: str, indicator: str, relation: str) -> Che
     return Check(name, share, relation, SETTLED)
 
 
-def _extreme(found: Evidence, cell: str, indicator: str, which: str, *limit: str | float) -> Check:
+def _extreme(
+    found: Evidence, cell: str, indicator: str, which: str, relation: str, threshold: float
+) -> Check:
     curve = found.table(cell)[indicator]
     value = curve.max() if which == "highest" else curve.min()
-    return Check(
-        f"{cell.upper()}: {which} {indicator.upper()}", value, str(limit[0]), float(limit[1])
-    )
+    return Check(f"{cell.upper()}: {which} {indicator.upper()}", value, relation, threshold)
 
 
 def _lead(found: Evidence, ahead: str, behind: str, indicator: str) -> Check:

@@ -36,9 +36,8 @@ def sweep(experiment: str, column: str = "valid_ppl") -> pd.DataFrame:
     configs = [job.config for job in load_plan([experiment])]
     table = recorded(experiment).pivot(index="bptt", columns="cell", values=column)
     cells = list(dict.fromkeys(config.cell for config in configs))
-    return table.reindex(index=sorted({config.bptt for config in configs}), columns=cells).astype(
-        float
-    )
+    lengths = sorted({config.bptt for config in configs})
+    return table.reindex(index=lengths, columns=cells).astype(float)
 
 
 def evidence(split: str = "valid_ppl", seed: int | None = None) -> dict[str, claims.Evidence]:
@@ -76,10 +75,8 @@ def training_records(experiment: str) -> tuple[dict[str, Record], str]:
     found = {
         job.config.cell: store.find(job.result_files["training"]) for job in load_plan([experiment])
     }
-    sources = dict.fromkeys(place[1] for place in found.values() if place)
-    return {cell: read_record(place[0]) for cell, place in found.items() if place}, ", ".join(
-        sources
-    )
+    records = {cell: read_record(place[0]) for cell, place in found.items() if place}
+    return records, ", ".join(dict.fromkeys(place[1] for place in found.values() if place))
 
 
 def papers_phrase_map() -> Results | None:

@@ -55,6 +55,13 @@ def test_arrays_give_the_librarys_numbers(memrnn):
     pd.testing.assert_frame_equal(pd.read_csv("report/indicators.csv"), expected, atol=1e-5)
 
 
+def test_hulls_that_never_meet_give_no_length(memrnn):
+    np.savez("a.npz", inputs=X, hidden=X + 100)
+    output = memrnn("assess", "a.npz")[1]
+    assert "hardly overlap" in output
+    assert "gives a length of" not in output
+
+
 def test_other_widths_get_the_read_out_and_no_stale_table(memrnn, tmp_path):
     np.savez("a.npz", inputs=X, hidden=X)
     memrnn("assess", "a.npz")

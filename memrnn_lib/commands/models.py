@@ -14,7 +14,7 @@ from ..records import CorpusFacts
 from ..report import Report, read_npz
 from ..runs import RUN_FILE, get_run, load_run, model_file, save_run
 from ..states import collect_states
-from ..store import default_store
+from ..store import COMPUTED, default_store
 from ..stored_projection import get_projection
 from ..training import Run, check_device, check_trained_on
 
@@ -46,10 +46,10 @@ def train(options: Namespace) -> None:
     run.record.update(name=name, corpus_origin=corpus.origin)
     save_run(run, out / RUN_FILE)
     write_table(out / "history.csv", run.history.reset_index())
+    origin = "trained now" if run.source == COMPUTED else run.source
     print(
         f"{config.cell} after {len(run.history)} epochs: validation perplexity "
-        f"{run.valid_ppl:.1f}, "
-        f"test perplexity {run.test_ppl:.1f} ({run.source.replace('in this build', 'now')})."
+        f"{run.valid_ppl:.1f}, test perplexity {run.test_ppl:.1f} ({origin})."
     )
     if len(run.history) == config.epochs:
         print("It stopped at the limit that --epochs sets, and may still have been improving.")

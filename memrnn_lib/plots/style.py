@@ -11,11 +11,14 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from ..downloads import STANDARD
+from ..indicators import INDICATORS, OFFSETS
 
 # Okabe and Ito's colour-blind-safe palette. Units differ by marker too, for print.
 _UNITS = {"lstm": ("#0072B2", "o"), "gru": ("#D55E00", "s"), "vrnn": ("#009E73", "^")}
 _OTHERS = (("#332288", "D"), ("#CC79A7", "v"), ("#777777", "P"), ("#E69F00", "X"), ("#56B4E9", "*"))
 WORDS, STATES, OVERLAP, GREY = "#332288", "#E69F00", "#CC79A7", "#666666"
+
+_ACRONYMS = (*_UNITS, *INDICATORS, *OFFSETS)
 
 WIDTH = 7.5
 _STYLE: Any = {
@@ -55,10 +58,7 @@ def label(name: object) -> str:
     text = str(name)
     if text in STANDARD:
         return STANDARD[text].title
-    is_acronym = text in _UNITS or text in (
-        *("scrr", "scpr", "scfm", "ecior", "icior", "cihr", "ecio", "icio"),
-    )
-    return text.upper() if is_acronym else text.rpartition(":")[2]
+    return text.upper() if text in _ACRONYMS else text.rpartition(":")[2]
 
 
 def looks(names: Iterable[object]) -> dict[object, dict[str, Any]]:
