@@ -156,7 +156,7 @@ def _workspace(words: int) -> Array:
 
 def _gradient_room(words: int, width: int) -> Array:
     """Zeros, in the memory of this thread's last gradient if nothing holds that any more."""
-    room, in_use = getattr(_scratch, "gradient", (None, None))
+    room, in_use = getattr(_scratch, "gradient", (None, lambda: None))
     if room is None or room.shape != (words, width) or in_use() is not None:
         room = np.empty((words, width), np.float32)
     view = room[:]
