@@ -235,6 +235,10 @@ def verdict(checks: list[Check]) -> str:
     return NOT_RUN if not passed else HOLDS if all(passed) else PARTLY if any(passed) else FAILS
 
 
+def _disagreement(by_corpus: Mapping[str, list[Check]]) -> int:
+    return int(len(set(map(verdict, by_corpus.values()))) > 1)
+
+
 def score(evidence: Mapping[str, Evidence]) -> dict[int, dict[str, list[Check]]]:
     """For each claim and corpus, its checks; none where a run that they need is missing."""
     scored: dict[int, dict[str, list[Check]]] = {number: {} for number in CLAIMS}
@@ -245,7 +249,7 @@ def score(evidence: Mapping[str, Evidence]) -> dict[int, dict[str, list[Check]]]
             except _NotRunError:
                 scored[number][corpus] = []
     agreements = [
-        Check(f"claim {number}: different verdicts", len(set(map(verdict, each.values()))), "≤", 1)
+        Check(f"claim {number}: 1 if the verdicts differ", _disagreement(each), "≤", 0)
         for number, each in scored.items()
         if len(each) > 1 and all(each.values())
     ]

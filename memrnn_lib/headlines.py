@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from . import claims
 from .findings import advice_from, cloud_curves, evidence, recorded_direct, sweep, system_scores
 from .indicators import plateau
@@ -41,24 +39,23 @@ def _lead_by_variant(window: int) -> str:
 
 
 def _bptt_finding() -> str:
-    usual, equal = (sweep(name).lstm for name in ("bptt", "equal-tokens"))
-    cost, equal_cost = usual / usual[35] - 1, equal / equal[35] - 1
-    if cost[[5, 15]].isna().any():
+    usual, equal = (table / table.loc[35] - 1 for table in map(sweep, ("bptt", "equal-tokens")))
+    cost = usual.loc[15, ["lstm", "gru"]]
+    if cost.isna().any():
         return "**BPTT.** The runs that test the paper's conclusion are not recorded."
-    enough = "is enough" if cost[15] <= claims.MATERIAL else "is not enough"
     sentence = (
-        f"**A BPTT of 15 {enough} for the LSTM.** Against BPTT 35 its perplexity changes by "
-        f"{cost[15]:+.1%} at 15, and by {cost[5]:+.1%} at 5."
+        f"**BPTT 15 against 35** changes perplexity by {cost.lstm:+.1%} for the LSTM and "
+        f"{cost.gru:+.1%} for the GRU; we count a rise of up to {claims.MATERIAL:.0%} as the "
+        "paper's good result."
     )
-    if np.isnan(equal_cost[5]):
+    both = (usual.lstm + equal.lstm).drop(35).dropna().index
+    if both.empty:
         return sentence
-    cause = (
-        "so most of that cost comes from smaller updates"
-        if equal_cost[5] < cost[5] / 2
-        else "so the cost is not mainly one of smaller updates"
-    )
+    plain, controlled = usual.lstm[both[0]], equal.lstm[both[0]]
+    cause = "most" if controlled < plain / 2 else "under half"
     return (
-        f"{sentence} With equal tokens per update the change at 5 is {equal_cost[5]:+.1%}, {cause}."
+        f"{sentence} At BPTT {both[0]} the LSTM's change is {plain:+.1%}, and {controlled:+.1%} "
+        f"with equal tokens per update: {cause} of that cost comes from smaller updates."
     )
 
 

@@ -61,7 +61,7 @@ show(
 # A window scores 1 or 0. We count a state on the boundary as inside.
 #
 # $$
-# \text{CIH}(X, h_q) = \begin{cases} 1 & h_q \in \text{ME}(X) \\ 0 & \text{otherwise} \end{cases}
+# \text{CIH}(X, h_q) = \begin{cases} 1 & h_q \in \text{ME}(X) \cr 0 & \text{otherwise} \end{cases}
 # \tag{18}
 # $$
 #

@@ -81,13 +81,19 @@ show(
 # %% tags=["hide-input"]
 plateaus = pd.DataFrame(
     {
-        (text, unit): {name: plateau(curve, p.plateau_share) for name, curve in table.items()}
+        (text, unit): {
+            name: plateau(curve, p.plateau_share) if curve.nunique() > 1 else None
+            for name, curve in table.items()
+        }
         for text, found in evidence().items()
         for unit, table in found.curves.items()
-    }
+    },
+    dtype="Int64",
 ).T.rename_axis(["corpus", "unit"])
 tabulate(
-    plateaus, "The plateau of each indicator.", "computed in this build from recorded indicators"
+    plateaus,
+    "The plateau of each indicator. A constant curve has none.",
+    "computed in this build from recorded indicators",
 )
 gated = plateaus.loc["ptb"].loc[["lstm", "gru"]]
 coverage = gated[["scrr", "scpr", "scfm"]].stack()
@@ -153,8 +159,8 @@ show(
     "Validation perplexity against BPTT length for one unit on a small sample.",
 )
 say(
-    f"Here the best length is {live.idxmin()}. Runs that stop before they converge show the speed "
-    "of learning as much as its end.",
+    f"Here the best length is {live.idxmin()}. Runs this short are noisy, and they show the "
+    "speed of learning more than its end: a shorter BPTT gets more updates in each epoch.",
     best_bptt=live.idxmin(),
     valid_ppl=live.min(),
 )

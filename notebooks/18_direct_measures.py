@@ -123,7 +123,8 @@ for name, studies in everywhere.items():
             plots.direct_measures(
                 {cell: direct_tables(result) for cell, result in studies.items()}
             ),
-            f"The direct measures on {plots.label(name)}. Bands are 95% intervals.",
+            f"The direct measures on {plots.label(name)}. Bands are 95% intervals, and a rise "
+            "above 200% is cut off.",
             "Four panels: the rise in perplexity with truncated and with shuffled context, the "
             "read-out by lag, and the gradient by lag. All fall with distance.",
             next(iter(studies.values())).source,
@@ -147,7 +148,7 @@ tabulate(
 note_unrecorded("wikitext-2")
 ours = summary.loc[net.corpus.name]
 say(
-    "From most to least, the order by capacity is "
+    "In the first figure, from most to least, the order by capacity is "
     f"{listed(ours.capacity.sort_values(ascending=False).index)}.",
     "No unit needs more words in order than it needs words at all: far back, it matters more "
     "which words came than when."

@@ -30,6 +30,7 @@ import pandas as pd
 from memrnn_lib import Advice, advise, plots
 from memrnn_lib.chapter import checked, network, note_unrecorded, say, show, tabulate
 from memrnn_lib.findings import rules_against_sweeps
+from memrnn_lib.tables import unrecorded
 
 p = checked(
     corpus=corpus,
@@ -118,15 +119,19 @@ tabulate(
     digits=1,
 )
 note_unrecorded("bptt", "equal-tokens")
+has_gaps = any(job.config.cell != "vrnn" for job in unrecorded("bptt", "equal-tokens"))
 for rule, name in (("plateau", "The paper's plateau rule"), ("gradient", "Our gradient rule")):
     ratios = marks[f"{rule} ratio"].dropna()
     if len(ratios):
         close = ratios.between(1 / 1.5, 1.5)
+        verdict = [
+            "" if close.all() else "**It does not predict that length in general.**",
+            "Here it never falls short, so it errs on the safe side." if ratios.min() >= 1 else "",
+        ]
         say(
             f"{name} gives {ratios.min():.1f} to {ratios.max():.1f} times the length that was "
             f"enough, and comes within a factor of 1.5 in {close.sum()} of {len(close)} cases.",
-            "" if close.all() else "**It does not predict that length in general.**",
-            "Here it never falls short, so it errs on the safe side." if ratios.min() >= 1 else "",
+            *(["With gaps in the sweeps, that is no verdict yet."] if has_gaps else verdict),
             enough=marks.enough.max(),
         )
 

@@ -1,6 +1,7 @@
 """Curves against window length, lag, epoch and BPTT."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from ..indicators import INDICATORS, LOWER_IS_BETTER
 from .style import GREY, label, legend_above, looks, panels, plain_log_ticks, styled
 
 _WINDOW = "window length W"
+_HIGHEST_RISE = 2.0  # a model lost without context would flatten every other curve
 
 
 def _title(indicator: str) -> str:
@@ -134,11 +136,12 @@ def sweep(titled: Mapping[str, pd.DataFrame], y: str = "perplexity") -> Figure:
     figure, grid = panels(1, len(titled), 3.4, sharex=True, sharey=True)
     style = looks(cell for table in titled.values() for cell in table)
     lengths = sorted({bptt for table in titled.values() for bptt in table.index})
+    ticks = lengths[:1] + [b for a, b in pairwise(lengths) if b - a > lengths[-1] / 20]
     for axes, (title, table) in zip(grid, titled.items(), strict=True):
         for cell, values in table.items():
             axes.plot(values.dropna().index, values.dropna(), **style[cell])
         axes.axvline(15, color=GREY, linewidth=0.7, linestyle=":")
-        axes.set(title=title, xlabel="BPTT length", xticks=lengths)
+        axes.set(title=title, xlabel="BPTT length", xticks=ticks)
     grid[0].set_ylabel(y)
     _log_y(grid[0])
     legend_above(figure)
@@ -180,5 +183,7 @@ def direct_measures(tables: Mapping[str, Mapping[str, pd.DataFrame]]) -> Figure:
     if "truncated" in shown:
         grid[1].sharey(grid[0])
         grid[0].autoscale(axis="y")
+        if grid[0].get_ylim()[1] > _HIGHEST_RISE:
+            grid[0].set_ylim(-0.1, _HIGHEST_RISE)
     legend_above(figure)
     return figure

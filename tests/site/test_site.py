@@ -59,7 +59,7 @@ def test_navigation_and_search(open_page):
     page = open_page(SITE / "index.html", viewport={"width": 390, "height": 800})
     page.wait_for_url("**/00_introduction.html")
     page.locator("button.primary-toggle:visible").click()
-    page.locator("a:visible", has_text="Glossary").click()
+    page.get_by_role("link", name="Glossary", exact=True).click()
     page.wait_for_url("**/glossary.html")
     page = open_page(SITE / "search.html", "?q=simplex")
     page.wait_for_selector("#search-results a[href*='17_without_projection']")
