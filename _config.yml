@@ -45,6 +45,8 @@ sphinx:
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_favicon: book/_static/icon.svg
+    # A browser refuses to fetch the summaries when the site is opened from a folder.
+    html_show_search_summary: false
     html_theme_options:
       # Without this the sidebar button is dead and the search bar appears twice.
       navbar_persistent: []
