@@ -29,9 +29,9 @@ import torch
 from numba import njit
 
 from ..arrays import Array
-from .tiles import LANES, VECTORS, aligned_zeros, exponentiate, multiply, padded
+from .tiles import LANES, aligned_zeros, exponentiate, multiply, padded
 
-_TOKENS = max(VECTORS * LANES, 32)
+_TOKENS = 64  # LLVM would unroll the dot products of a smaller group, and not vectorise them
 _WORDS = 80  # this many rows of logits stay in the first-level cache between two uses
 _SAFE_EXPONENT = 30.0
 _COARSE_LOGIT = 1024.0
