@@ -40,6 +40,12 @@ def sweep(experiment: str, column: str = "valid_ppl") -> pd.DataFrame:
     return table.reindex(index=lengths, columns=cells).astype(float)
 
 
+def seed_spread() -> pd.Series:
+    """For each unit with several seeds, how far its worst perplexity lies above its best."""
+    by_cell = recorded("main", "seeds").groupby("cell", sort=False).valid_ppl
+    return (by_cell.max() / by_cell.min() - 1)[by_cell.size() > 1]
+
+
 def evidence(split: str = "valid_ppl", seed: int | None = None) -> dict[str, claims.Evidence]:
     """What the claims are scored on: the mean over the recorded seeds, or one of them."""
     found = {}

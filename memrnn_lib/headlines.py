@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from . import claims
-from .findings import advice_from, cloud_curves, evidence, recorded_direct, sweep, system_scores
+from .findings import (
+    advice_from,
+    cloud_curves,
+    evidence,
+    recorded_direct,
+    seed_spread,
+    sweep,
+    system_scores,
+)
 from .indicators import plateau
 from .plan import load_plan
 from .records import find_study
@@ -48,6 +56,8 @@ def _bptt_finding() -> str:
         f"{cost.gru:+.1%} for the GRU; we count a rise of up to {claims.MATERIAL:.0%} as the "
         "paper's good result."
     )
+    if "lstm" in (spread := seed_spread()):
+        sentence += f" The seed alone moves the LSTM's perplexity by {spread.lstm:.1%}."
     both = (usual.lstm + equal.lstm).drop(35).dropna().index
     if both.empty:
         return sentence

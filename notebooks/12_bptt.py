@@ -30,7 +30,7 @@ import pandas as pd
 from memrnn_lib import TrainingConfig, load_corpus, plateau, plots, train
 from memrnn_lib.chapter import checked, note_unrecorded, say, show, tabulate
 from memrnn_lib.claims import MATERIAL
-from memrnn_lib.findings import evidence, sweep
+from memrnn_lib.findings import evidence, seed_spread, sweep
 from memrnn_lib.store import RECORDED
 
 p = checked(
@@ -127,6 +127,12 @@ if cost.notna().all():
         f"and {cost.gru:+.1%} for the GRU.",
         f"If a rise of up to {MATERIAL:.0%} is still a good result, the paper's observation "
         f"{outcome}.",
+    )
+if len(spread := seed_spread()):
+    moves = [f"{share:.1%} for the {plots.label(unit)}" for unit, share in spread.items()]
+    say(
+        "Each point has one seed. At BPTT 35, the worst of our seeds lies above the best by "
+        f"{', '.join(moves)}. Differences of that size along a curve may be chance."
     )
 wiki = sweep("wikitext-2-bptt")
 if wiki.drop(35).notna().any(axis=None):
