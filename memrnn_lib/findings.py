@@ -14,6 +14,7 @@ from .readout import capacity, depth
 from .records import Results, find_study
 from .store import default_store
 from .studies import SYSTEM_WINDOW
+from .sweeps import sweep
 from .tables import recorded
 
 CURVE_EXPERIMENTS = {"ptb": ("main", "seeds"), "wikitext-2": ("wikitext-2",)}
@@ -29,15 +30,6 @@ def mean_curves(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """For each unit, the indicators by window, averaged over its seeds."""
     by_cell = table.groupby("cell", sort=False)
     return {str(cell): rows.groupby("window")[list(INDICATORS)].mean() for cell, rows in by_cell}
-
-
-def sweep(experiment: str, column: str = "valid_ppl") -> pd.DataFrame:
-    """Perplexity with a row per BPTT and a column per unit; NaN where a run is not recorded."""
-    configs = [job.config for job in load_plan([experiment])]
-    table = recorded(experiment).pivot(index="bptt", columns="cell", values=column)
-    cells = list(dict.fromkeys(config.cell for config in configs))
-    lengths = sorted({config.bptt for config in configs})
-    return table.reindex(index=lengths, columns=cells).astype(float)
 
 
 def seed_spread() -> pd.Series:

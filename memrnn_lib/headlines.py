@@ -8,14 +8,13 @@ from .findings import (
     cloud_curves,
     evidence,
     recorded_direct,
-    seed_spread,
-    sweep,
     system_scores,
 )
 from .indicators import plateau
 from .plan import load_plan
 from .records import find_study
 from .studies import SYSTEM_WINDOW
+from .sweeps import costs_by_seed, split_cost, sweep
 from .tables import recorded
 
 
@@ -47,25 +46,24 @@ def _lead_by_variant(window: int) -> str:
 
 
 def _bptt_finding() -> str:
-    usual, equal = (table / table.loc[35] - 1 for table in map(sweep, ("bptt", "equal-tokens")))
-    cost = usual.loc[15, ["lstm", "gru"]]
-    if cost.isna().any():
+    costs = costs_by_seed()
+    if costs.empty:
         return "**BPTT.** The runs that test the paper's conclusion are not recorded."
+
+    def change(cell: str) -> str:
+        spread = f" ({costs[cell].min():+.1%} to {costs[cell].max():+.1%})" * (len(costs) > 1)
+        return f"{costs[cell].mean():+.1%} for the {cell.upper()}{spread}"
+
+    seeds = f"on average over {len(costs)} seeds" if len(costs) > 1 else "with one seed"
     sentence = (
-        f"**BPTT 15 against 35** changes perplexity by {cost.lstm:+.1%} for the LSTM and "
-        f"{cost.gru:+.1%} for the GRU; we count a rise of up to {claims.MATERIAL:.0%} as the "
-        "paper's good result."
+        f"**BPTT 15 against 35** changes perplexity by {change('lstm')} and {change('gru')}, "
+        f"{seeds}. We count a rise of up to {claims.MATERIAL:.0%} as the paper's good result."
     )
-    if "lstm" in (spread := seed_spread()):
-        sentence += f" The seed alone moves the LSTM's perplexity by {spread.lstm:.1%}."
-    both = (usual.lstm + equal.lstm).drop(35).dropna().index
-    if both.empty:
+    if not (split := split_cost(sweep("bptt"), sweep("equal-tokens"), "lstm")):
         return sentence
-    plain, controlled = usual.lstm[both[0]], equal.lstm[both[0]]
-    cause = "most" if controlled < plain / 2 else "under half"
     return (
-        f"{sentence} At BPTT {both[0]} the LSTM's change is {plain:+.1%}, and {controlled:+.1%} "
-        f"with equal tokens per update: {cause} of that cost comes from smaller updates."
+        f"{sentence} At BPTT {split.bptt} the LSTM's change is {split.usual:+.1%}, and "
+        f"{split.equal:+.1%} with equal tokens per update: {split.cause}."
     )
 
 

@@ -22,6 +22,10 @@ experiments:
     about: Perplexity against BPTT on Penn Treebank (Figure 5)
     corpus: ptb
     settings: {bptt: [5, 10, 15, 20, 25, 30, 35], cell: [lstm, gru, vrnn]}
+  bptt-seeds:
+    about: BPTT 15 against 35, the paper's conclusion, with each of three seeds
+    corpus: ptb
+    settings: {seed: [0, 1, 2], bptt: [15, 35], cell: [lstm, gru]}
   equal-tokens:
     about: The same at about 700 tokens per update
     corpus: ptb

@@ -49,7 +49,7 @@ show(
     "below its solid one.",
     RECORDED,
 )
-note_unrecorded("wikitext-2", "seeds", "bptt", "equal-tokens", "vrnn-rates")
+note_unrecorded("wikitext-2", "seeds", "bptt", "bptt-seeds", "equal-tokens", "vrnn-rates")
 
 # %% [markdown]
 # We had the paper's text, but no code and no figures, and it leaves [several

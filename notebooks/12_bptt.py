@@ -28,10 +28,11 @@ plateau_share = 0.9  # the share of its range at which a curve counts as level
 import pandas as pd
 
 from memrnn_lib import TrainingConfig, load_corpus, plateau, plots, train
-from memrnn_lib.chapter import checked, note_unrecorded, say, show, tabulate
+from memrnn_lib.chapter import checked, listed, note_unrecorded, say, show, tabulate
 from memrnn_lib.claims import MATERIAL
-from memrnn_lib.findings import evidence, seed_spread, sweep
+from memrnn_lib.findings import evidence, seed_spread
 from memrnn_lib.store import RECORDED
+from memrnn_lib.sweeps import bptt_costs, costs_by_seed, sweep
 
 p = checked(
     corpus=corpus,
@@ -107,7 +108,8 @@ say(
 # %% [markdown]
 # ## Figure 5: train and see
 #
-# Each point is a full training run on Penn Treebank. Only the BPTT length changes.
+# Each point is a full training run on Penn Treebank, and the BPTT length is the only setting that
+# changes. The shipped runs come from several processors, whose rounding acts like another seed.
 
 # %% tags=["hide-input"]
 valid, test = sweep("bptt"), sweep("bptt", "test_ppl")
@@ -119,20 +121,20 @@ show(
 )
 tabulate(valid.T.rename_axis("unit"), "Validation perplexity by BPTT length.", RECORDED, digits=1)
 note_unrecorded("bptt")
-cost = (valid.loc[15] / valid.loc[35] - 1)[["lstm", "gru"]]
+cost = bptt_costs(valid).loc[15, ["lstm", "gru"]]
 if cost.notna().all():
     outcome = "reproduces" if cost.max() <= MATERIAL else "does not fully reproduce"
     say(
         f"Going from BPTT 35 to 15 changes validation perplexity by {cost.lstm:+.1%} for the LSTM "
         f"and {cost.gru:+.1%} for the GRU.",
         f"If a rise of up to {MATERIAL:.0%} is still a good result, the paper's observation "
-        f"{outcome}.",
+        f"{outcome} in this sweep.",
     )
 if len(spread := seed_spread()):
     moves = [f"{share:.1%} for the {plots.label(unit)}" for unit, share in spread.items()]
     say(
         "Each point has one seed. At BPTT 35, the worst of our seeds lies above the best by "
-        f"{', '.join(moves)}. Differences of that size along a curve may be chance."
+        f"{listed(moves)}. Differences of that size along a curve may be chance."
     )
 wiki = sweep("wikitext-2-bptt")
 if wiki.drop(35).notna().any(axis=None):
@@ -146,6 +148,33 @@ else:
     say(
         "We have not run this sweep on WikiText-2. It is in the plan:",
         "`memrnn reproduce --missing --only wikitext-2-bptt`.",
+    )
+
+# %% [markdown]
+# ## The same comparison with other seeds
+#
+# The paper's conclusion rests on one comparison, 15 against 35, so we repeat that with each of our
+# seeds. [The scorecard](13_scorecard.ipynb) marks only Figure 5 above, which is seed 0.
+
+# %% tags=["hide-input"]
+note_unrecorded("bptt-seeds")
+if len(costs := costs_by_seed()) > 1:
+    by_seed = costs.rename(lambda number: f"seed {number}").T.assign(mean=costs.mean())
+    tabulate(
+        100 * by_seed.rename_axis(index="unit", columns=None),
+        "The change in validation perplexity from BPTT 35 to 15, in per cent.",
+        RECORDED,
+        digits=1,
+    )
+    good = costs <= MATERIAL
+    say(
+        f"BPTT 15 is worse than 35 in {(costs > 0).sum().sum()} of {costs.size} pairs of runs, "
+        f"and by more than {MATERIAL:.0%} in {(~good).sum().sum()}.",
+        f"On average it is within {MATERIAL:.0%} for "
+        f"{listed(costs.columns[costs.mean() <= MATERIAL], none='neither unit')}.",
+        f"The verdict for {listed(unsettled)} depends on the seed."
+        if len(unsettled := good.columns[good.nunique() > 1])
+        else "Every seed gives the same verdict.",
     )
 
 # %% [markdown]

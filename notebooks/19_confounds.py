@@ -24,8 +24,9 @@ import pandas as pd
 
 from memrnn_lib import plots
 from memrnn_lib.chapter import checked, note_unrecorded, say, show, tabulate
-from memrnn_lib.findings import rate_comparison, sweep
+from memrnn_lib.findings import rate_comparison
 from memrnn_lib.store import RECORDED
+from memrnn_lib.sweeps import split_cost, sweep
 from memrnn_lib.training import batches, side_by_side
 
 p = checked(split=split, window=window)
@@ -70,14 +71,11 @@ tabulate(
 )
 note_unrecorded("bptt", "equal-tokens")
 for cell in usual:
-    cost, left = (table[cell][5] / table[cell][35] - 1 for table in (usual, equal))
-    if not np.isnan(cost + left):
+    if cost := split_cost(usual, equal, cell):
         say(
-            f"For the {plots.label(cell)}, cutting BPTT from 35 to 5 changes perplexity by "
-            f"{cost:+.1%} with 20 streams, and by {left:+.1%} at equal tokens.",
-            "Most of the cost was the smaller update, not the shorter reach."
-            if left < cost / 2
-            else "The smaller update does not explain most of it.",
+            f"For the {plots.label(cell)}, cutting BPTT from 35 to {cost.bptt} changes perplexity "
+            f"by {cost.usual:+.1%} with 20 streams, and by {cost.equal:+.1%} at equal tokens: "
+            f"{cost.cause}."
         )
 
 # %% [markdown]
