@@ -115,7 +115,7 @@ say(
 valid, test = sweep("bptt"), sweep("bptt", "test_ppl")
 show(
     plots.sweep({"Validation": valid, "Test": test}),
-    "Figure 5. The vertical axis is logarithmic.",
+    "Figure 5. The vertical axis is logarithmic, and the dotted line marks the paper's 15.",
     "Perplexity against BPTT length for the three units, on the validation and the test text.",
     RECORDED,
 )
