@@ -152,7 +152,7 @@ def rate_comparison(window: int, split: str = "valid_ppl") -> pd.DataFrame:
     """The three units at the paper's rate, and the VRNN at the others that are recorded."""
     perplexity = recorded("main", "vrnn-rates").set_index(["cell", "lr"])[split]
     rows = {}
-    for job in load_plan(["main", "vrnn-rates"]):
+    for job in sorted(load_plan(["main", "vrnn-rates"]), key=lambda job: -job.config.lr):
         hulls, direct = (
             find_study(name, job.source, job.config) for name in ("indicators", "direct")
         )

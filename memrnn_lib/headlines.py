@@ -7,6 +7,7 @@ from .findings import (
     advice_from,
     cloud_curves,
     evidence,
+    rate_comparison,
     recorded_direct,
     system_scores,
 )
@@ -45,6 +46,17 @@ def _lead_by_variant(window: int) -> str:
     )
 
 
+def _vrnn_at_best_rate(window: int) -> str:
+    vrnn = rate_comparison(window).loc["vrnn"]
+    if (best := vrnn.perplexity.idxmin()) == "20":
+        return ""
+    return (
+        f" Trained at rate {best} instead of the paper's 20, the vanilla RNN uses "
+        f"{vrnn['words used'][best]} words, and its perplexity falls from "
+        f"{vrnn.perplexity['20']:.0f} to {vrnn.perplexity[best]:.0f}."
+    )
+
+
 def _bptt_finding() -> str:
     costs = costs_by_seed()
     if costs.empty:
@@ -62,8 +74,8 @@ def _bptt_finding() -> str:
     if not (split := split_cost(sweep("bptt"), sweep("equal-tokens"), "lstm")):
         return sentence
     return (
-        f"{sentence} At BPTT {split.bptt} the LSTM's change is {split.usual:+.1%}, and "
-        f"{split.equal:+.1%} with equal tokens per update: {split.cause}."
+        f"{sentence} At BPTT {split.bptt}, with one seed, the LSTM's change is {split.usual:+.1%}, "
+        f"and {split.equal:+.1%} at equal tokens per update: {split.cause}."
     )
 
 
@@ -108,6 +120,6 @@ def headlines(window: int = 15) -> list[str]:
     lines.append(
         "**Measured directly,** perplexity is within 5% of its full-context value given the last "
         f"{used['lstm']} words for the LSTM, {used['gru']} for the GRU and {used['vrnn']} for the "
-        "vanilla RNN."
+        f"vanilla RNN.{_vrnn_at_best_rate(window)}"
     )
     return [*lines, _bptt_finding()]

@@ -170,9 +170,10 @@ if len(costs := costs_by_seed()) > 1:
     say(
         f"BPTT 15 is worse than 35 in {(costs > 0).sum().sum()} of {costs.size} pairs of runs, "
         f"and by more than {MATERIAL:.0%} in {(~good).sum().sum()}.",
-        f"On average it is within {MATERIAL:.0%} for "
-        f"{listed(costs.columns[costs.mean() <= MATERIAL], none='neither unit')}.",
-        f"The verdict for {listed(unsettled)} depends on the seed."
+        f"On average it is within {MATERIAL:.0%} for the {listed(within)}."
+        if len(within := costs.columns[costs.mean() <= MATERIAL])
+        else f"On average it is over {MATERIAL:.0%} for both units.",
+        f"The verdict for the {listed(unsettled)} depends on the seed."
         if len(unsettled := good.columns[good.nunique() > 1])
         else "Every seed gives the same verdict.",
     )

@@ -86,7 +86,8 @@ say(
 # "Does not hold" means that our reproduction missed the threshold, by however little, so look at
 # the margins below. It does not mean that the authors did not see the effect. The paper does not
 # say which points went into t-SNE, and [that choice alone](16_sensitivity.ipynb) can move the
-# indicators a long way.
+# indicators a long way. Claims 15 and 16 are marked on a sweep with one seed; [chapter
+# 12](12_bptt.ipynb) shows how much the seed matters.
 #
 # Equally, "holds" says that a curve has the shape described. Whether that shape is due to memory
 # is the subject of the next part.

@@ -24,9 +24,10 @@ import pandas as pd
 
 from memrnn_lib import plots
 from memrnn_lib.chapter import checked, note_unrecorded, say, show, tabulate
+from memrnn_lib.claims import MATERIAL
 from memrnn_lib.findings import rate_comparison
 from memrnn_lib.store import RECORDED
-from memrnn_lib.sweeps import split_cost, sweep
+from memrnn_lib.sweeps import bptt_costs, split_cost, sweep
 from memrnn_lib.training import batches, side_by_side
 
 p = checked(split=split, window=window)
@@ -58,7 +59,7 @@ for streams, bptt in ((2, 6), (2, 2), (6, 2)):
 usual, equal = (sweep(name, f"{p.split}_ppl")[["lstm", "gru"]] for name in ("bptt", "equal-tokens"))
 show(
     plots.sweep({"20 streams": usual, "About 700 tokens per update": equal}),
-    "Figure 5 without its confound, on the right.",
+    "Figure 5 without its confound, on the right. The dotted line marks the paper's 15.",
     "Two panels of perplexity against BPTT length for the LSTM and the GRU, on one vertical scale.",
     RECORDED,
 )
@@ -77,6 +78,16 @@ for cell in usual:
             f"by {cost.usual:+.1%} with 20 streams, and by {cost.equal:+.1%} at equal tokens: "
             f"{cost.cause}."
         )
+left = bptt_costs(equal).loc[[1, 15]]
+if left.notna().all(axis=None):
+    say(
+        "What is left is due to reach, and to the luck of one seed.",
+        "At equal tokens, BPTT 1 changes perplexity by "
+        f"{left.lstm[1]:+.1%} for the LSTM and {left.gru[1]:+.1%} for the GRU, and BPTT 15 by "
+        f"{left.lstm[15]:+.1%} and {left.gru[15]:+.1%}.",
+        f"So within {MATERIAL:.0%}, the paper's advice that 15 is enough",
+        "holds here for both units." if left.loc[15].max() <= MATERIAL else "falls short here.",
+    )
 
 # %% [markdown]
 # A short BPTT does not cut a network's memory short. The state is still carried from piece to
@@ -117,6 +128,12 @@ if len(vrnn) > 1 and gap > 0:
         else "The rate does not explain its last place.",
         f"Its SCFM goes from {vrnn.SCFM['20']:.2f} to {vrnn.SCFM[best]:.2f}, against "
         f"{gated.SCFM.min():.2f} to {gated.SCFM.max():.2f} for the gated units.",
+        f"Its read-out capacity goes from {vrnn.capacity['20']:.2f} to {vrnn.capacity[best]:.2f}, "
+        f"against {gated.capacity.min():.2f} to {gated.capacity.max():.2f}.",
+        "So by SCFM it stays last even where its state gives back more of the input than a gated "
+        "unit's does."
+        if vrnn.SCFM[best] < gated.SCFM.min() and vrnn.capacity[best] > gated.capacity.min()
+        else "",
     )
 
 # %% [markdown]

@@ -107,7 +107,8 @@ say(
 # ## Does either rule predict the sweeps?
 #
 # We can mark the rules, because on Penn Treebank we did train at several lengths. Call a length
-# *enough* if its perplexity is within the tolerance of that sweep's best.
+# *enough* if its perplexity is within the tolerance of that sweep's best. Only the lengths that we
+# tried can be named, each from one seed, so the ratios below are rough.
 
 # %% tags=["hide-input"]
 marks = rules_against_sweeps(p.tolerance, p.context_tolerance, p.gradient_tolerance)
