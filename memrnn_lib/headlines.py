@@ -67,9 +67,10 @@ def _bptt_finding() -> str:
         return f"{costs[cell].mean():+.1%} for the {cell.upper()}{spread}"
 
     seeds = f"on average over {len(costs)} seeds" if len(costs) > 1 else "with one seed"
+    verdict = "is about enough" if costs.mean().max() <= claims.MATERIAL else "falls short"
     sentence = (
-        f"**BPTT 15 against 35** changes perplexity by {change('lstm')} and {change('gru')}, "
-        f"{seeds}. We count a rise of up to {claims.MATERIAL:.0%} as the paper's good result."
+        f"**BPTT 15 {verdict},** if a rise in perplexity of {claims.MATERIAL:.0%} is acceptable. "
+        f"Against 35 the change is {change('lstm')} and {change('gru')}, {seeds}."
     )
     if not (split := split_cost(sweep("bptt"), sweep("equal-tokens"), "lstm")):
         return sentence
