@@ -108,6 +108,20 @@ class TiedModel(nn.Module):
         )
         self.tuned = True  # False selects plain torch on the CPU too
 
+    @torch.no_grad()
+    def move_to(self, place: torch.device) -> None:
+        """A user's unit has been tried on the CPU only, so on a GPU it is tried again."""
+        self.to(place)
+        if place.type == "cpu":
+            return
+        try:
+            self.eval().recur(torch.zeros(2, 2, self.embedding.embedding_dim, device=place))
+        except (RuntimeError, TypeError) as error:
+            raise InputError(
+                f"{type(self.unit).__name__} works on the CPU but not on {place}: {error} "
+                "A unit should make its tensors where its input is, as x.new_zeros(...) does."
+            ) from error
+
     def _is_tuned(self, tensor: Tensor) -> bool:
         return self.tuned and tensor.device.type == "cpu" and tensor.dtype == torch.float32
 

@@ -103,6 +103,14 @@ def torch_threads(threads: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+def _seed(seed: int, place: torch.device) -> None:
+    """``torch.manual_seed`` would also reseed the GPUs that this run does not use."""
+    torch.default_generator.manual_seed(seed)
+    if place.type == "cuda":
+        with torch.cuda.device(place):
+            torch.cuda.manual_seed(seed)
+
+
 def side_by_side(tokens: Array, streams: int) -> Tensor:
     """The text cut into equal streams, one to a column. What is left over is dropped."""
     length = len(tokens) // streams
@@ -244,8 +252,9 @@ def train(
     pieces = batches(side_by_side(corpus.train, config.batch_size).to(place), config.bptt)
     limit = math.log(len(corpus.vocabulary)) + _DIVERGED_NATS
     with torch_threads(threads), torch.random.fork_rng([place] if place.type == "cuda" else []):
-        torch.manual_seed(config.seed)
-        model = TiedModel(len(corpus.vocabulary), config.cell, config.width).to(place)
+        _seed(config.seed, place)
+        model = TiedModel(len(corpus.vocabulary), config.cell, config.width)
+        model.move_to(place)
         history: list[Record] = []
         best: dict[str, Array] = {}
         if checkpoint is not None and checkpoint.exists():
@@ -254,7 +263,7 @@ def train(
         while (lr := next_rate(history, config)) is not None:
             epoch, started = len(history) + 1, time.perf_counter()
             # A seed per epoch lets a unit with dropout resume exactly, too.
-            torch.manual_seed(config.seed + (epoch * 0x9E3779B1) % 2**32)
+            _seed(config.seed + (epoch * 0x9E3779B1) % 2**32, place)
             label = f"epoch {epoch}, rate {lr:g}"
             with tqdm(pieces, label, leave=False, disable=not progress, unit="step") as bar:
                 train_loss = _train_epoch(model, bar, lr, config, epoch)

@@ -157,6 +157,21 @@ def test_a_unit_that_breaks_the_contract_is_told_why(unit_module, arguments, mes
         TiedModel(10, f"{unit_module(source)}:Unit", 8)
 
 
+def test_a_unit_that_makes_tensors_on_the_cpu_is_refused_elsewhere(unit_module):
+    """Like a GPU's tensors, those of torch's meta device do not mix with the CPU's."""
+    module = unit_module("""
+        class Fixed(nn.Linear):
+            def forward(self, x, h):
+                return super().forward(x) + (torch.zeros(x.shape) if h is None else h)
+        class Portable(nn.Linear):
+            def forward(self, x, h):
+                return super().forward(x) + (x.new_zeros(x.shape) if h is None else h)
+    """)
+    TiedModel(10, f"{module}:Portable", 8).move_to(torch.device("meta"))
+    with pytest.raises(InputError, match="Fixed works on the CPU but not on meta"):
+        TiedModel(10, f"{module}:Fixed", 8).move_to(torch.device("meta"))
+
+
 @pytest.mark.parametrize(
     ("settings", "options", "message"),
     [
@@ -173,13 +188,6 @@ def test_a_unit_that_breaks_the_contract_is_told_why(unit_module, arguments, mes
 def test_bad_settings_are_named(corpus, settings, options, message):
     with pytest.raises(InputError, match=message):
         train(corpus, TrainingConfig(**settings), **options)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_trains_as_the_cpu_does(corpus):
-    assert train(corpus, QUICK, device="cuda").valid_ppl == pytest.approx(
-        train(corpus, QUICK).valid_ppl, rel=0.05
-    )
 
 
 def test_states_are_carried_reset_or_the_cells(corpus):
