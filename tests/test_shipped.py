@@ -18,10 +18,12 @@ from memrnn_lib import (
     memory_indicators,
 )
 from memrnn_lib.config import CELLS
+from memrnn_lib.files import read_record
 from memrnn_lib.headlines import headlines
 from memrnn_lib.plan import load_plan
 from memrnn_lib.records import find_study
 from memrnn_lib.reference import shapely_indicators
+from memrnn_lib.store import Store
 from memrnn_lib.tables import perplexity_table
 from memrnn_lib.training import mean_loss, next_rate
 
@@ -47,6 +49,14 @@ def test_every_shipped_model_opens_and_was_trained_to_the_stopping_rule():
     runs = [load_run(path) for path in ROOT.glob("data/models/*.safetensors")]
     assert len(runs) >= 3
     assert all(next_rate(run.record["history"], run.config) is None for run in runs)
+
+
+def test_every_planned_run_is_recorded_and_was_trained_to_the_stopping_rule():
+    shipped = Store(ROOT / "data")
+    for job in load_plan():
+        assert job.missing_steps(shipped) == [], f"{job.name}: run 'make record'"
+        history = read_record(shipped.cache / job.result_files["training"])["history"]
+        assert next_rate(history, job.config) is None, job.name
 
 
 def test_the_data_is_small_and_all_of_it_is_planned():
