@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 import pytest
 
-from memrnn_lib import TrainingConfig, load_corpus, train
+from memrnn_lib import TrainingConfig, load_corpus, train, training
 from memrnn_lib.cli import main
 
 
@@ -56,6 +56,25 @@ def memrnn(capsys):
         return code, "".join(capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def interrupt(monkeypatch):
+    """Stops training once, at the start of an epoch. Returns the list of the epochs begun."""
+
+    def at(epoch):
+        epochs, real = [], training._train_epoch
+
+        def interrupted_once(*arguments):
+            epochs.append(arguments[-1])
+            if len(epochs) == epoch:
+                raise KeyboardInterrupt
+            return real(*arguments)
+
+        monkeypatch.setattr(training, "_train_epoch", interrupted_once)
+        return epochs
+
+    return at
 
 
 @pytest.fixture

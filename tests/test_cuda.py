@@ -43,17 +43,9 @@ def test_a_run_matches_the_cpus_and_comes_back_to_it(corpus, cell):
 
 
 @pytest.mark.parametrize(("first", "second"), [("cpu", "cuda"), ("cuda", "cpu")])
-def test_a_checkpoint_resumes_on_the_other_device(corpus, tmp_path, monkeypatch, first, second):
-    epochs, real = [], training._train_epoch
-
-    def interrupted_once(*arguments):
-        epochs.append(arguments[-1])
-        if epochs == [1, 2]:
-            raise KeyboardInterrupt
-        return real(*arguments)
-
+def test_a_checkpoint_resumes_on_the_other_device(corpus, tmp_path, interrupt, first, second):
     whole = train(corpus, QUICK)
-    monkeypatch.setattr(training, "_train_epoch", interrupted_once)
+    epochs = interrupt(2)
     with pytest.raises(KeyboardInterrupt):
         train(corpus, QUICK, device=first, checkpoint=tmp_path / "c")
     resumed = train(corpus, QUICK, device=second, checkpoint=tmp_path / "c")

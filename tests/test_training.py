@@ -76,18 +76,10 @@ def test_the_seed_decides_the_weights(corpus, threads):
 
 
 @pytest.mark.parametrize("own_unit", [False, True])
-def test_an_interrupted_run_resumes_to_the_same_weights(corpus, monkeypatch, unit_module, own_unit):
+def test_an_interrupted_run_resumes_to_the_same_weights(corpus, interrupt, unit_module, own_unit):
     config = replace(QUICK, cell=f"{unit_module(DROPOUT_CELL)}:Unit") if own_unit else QUICK
-    epochs, real = [], training._train_epoch
-
-    def interrupted_once(*arguments):
-        epochs.append(arguments[-1])
-        if epochs == [1, 2, 3]:
-            raise KeyboardInterrupt
-        return real(*arguments)
-
     whole = train(corpus, config)
-    monkeypatch.setattr(training, "_train_epoch", interrupted_once)
+    epochs = interrupt(3)
     with pytest.raises(KeyboardInterrupt):
         get_run(corpus, config)
     assert same_weights(get_run(corpus, config), whole)
