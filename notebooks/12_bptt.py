@@ -109,7 +109,7 @@ say(
 # ## Figure 5: train and see
 #
 # Each point is a full training run on Penn Treebank, and the BPTT length is the only setting that
-# changes. The shipped runs come from several processors, whose rounding acts like another seed.
+# changes. The shipped runs come from several processors, whose rounding can act like another seed.
 
 # %% tags=["hide-input"]
 valid, test = sweep("bptt"), sweep("bptt", "test_ppl")
@@ -166,15 +166,17 @@ if len(costs := costs_by_seed()) > 1:
         RECORDED,
         digits=1,
     )
-    good = costs <= MATERIAL
+    too_costly = costs > MATERIAL
+    within = costs.columns[costs.mean() <= MATERIAL]
+    unsettled = costs.columns[too_costly.nunique() > 1]
     say(
         f"BPTT 15 is worse than 35 in {(costs > 0).sum().sum()} of {costs.size} pairs of runs, "
-        f"and by more than {MATERIAL:.0%} in {(~good).sum().sum()}.",
+        f"and by more than {MATERIAL:.0%} in {too_costly.sum().sum()}.",
         f"On average it is within {MATERIAL:.0%} for the {listed(within)}."
-        if len(within := costs.columns[costs.mean() <= MATERIAL])
+        if len(within)
         else f"On average it is over {MATERIAL:.0%} for both units.",
         f"The verdict for the {listed(unsettled)} depends on the seed."
-        if len(unsettled := good.columns[good.nunique() > 1])
+        if len(unsettled)
         else "Every seed gives the same verdict.",
     )
 
