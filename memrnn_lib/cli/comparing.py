@@ -49,7 +49,7 @@ def compare(options: Namespace) -> int:
 
 
 def recall(options: Namespace) -> None:
-    settings = {name: getattr(options, name) for name in RECALL_SETTINGS}
+    settings = {name: getattr(options, name) for name in (*RECALL_SETTINGS, "mixed_gaps")}
     machines = Machines.of(options.jobs, options.scheduler, options.device, isolated=False)
     grid = ",".join(options.cells), options.pairs, options.gap, options.seeds
     jobs = recalling.recall_jobs(*grid, recalling.shared_settings(settings))

@@ -167,7 +167,8 @@ def recall(
         As in `sweep_bptt`.
     settings
         For all units: ``steps`` (2,000), ``width`` (50), ``batch_size`` (64), ``lr`` (0.01), the
-        first ``seed`` (0), and how many different ``keys`` and ``values`` there are (32).
+        first ``seed`` (0), how many different ``keys`` and ``values`` there are (32), and
+        ``mixed_gaps`` (False), which trains on every gap up to the one that is tested.
 
     Examples
     --------

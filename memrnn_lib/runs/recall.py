@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -77,5 +77,5 @@ def recall_table(records: Iterable[Path], shared: RecallConfig | None = None) ->
         config = RecallConfig(**record["config"])
         cell = name_of_unit(config, shared or config)
         status = "diverged" if "diverged" in record else "trained"
-        rows.append({**record["config"], **record, "cell": cell, "status": status})
-    return pd.DataFrame(rows, columns=[*_FIRST, *_LAST]).astype({"accuracy": float})
+        rows.append({**asdict(config), **record, "cell": cell, "status": status})
+    return pd.DataFrame(rows, columns=[*_FIRST, *_LAST, "mixed_gaps"]).astype({"accuracy": float})

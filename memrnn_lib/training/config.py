@@ -173,6 +173,8 @@ class RecallConfig:
         Updates by Adam, new episodes in each, and the learning rate.
     keys, values
         How many different ones there are.
+    mixed_gaps
+        Each update draws its gap at random, from 0 to `gap`. The test always has the whole gap.
 
     Examples
     --------
@@ -191,8 +193,11 @@ class RecallConfig:
     lr: float = 0.01
     keys: int = 32
     values: int = 32
+    mixed_gaps: bool = False
 
     def __post_init__(self) -> None:
+        if not isinstance(self.mixed_gaps, bool):
+            raise InputError(f"mixed_gaps must be true or false, not {self.mixed_gaps!r}.")
         cell, keys = check_cell(self.cell), check_integer("keys", self.keys, 1, MAX_LENGTH)
         checked = {
             "cell": cell,
@@ -217,4 +222,5 @@ class RecallConfig:
 
     def as_record(self) -> dict[str, Any]:
         """The settings as they are stored, and hashed into the names of files."""
-        return asdict(self)
+        omitted = () if self.mixed_gaps else ("mixed_gaps",)  # earlier names lack it
+        return {name: value for name, value in asdict(self).items() if name not in omitted}

@@ -7,6 +7,7 @@ cannot rule any out. Every episode is new, and nothing about a pair can be learn
 
 import math
 import time
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -69,7 +70,9 @@ def _fit(model: RecallModel, config: RecallConfig, curve: list[Record]) -> str |
     optimizer = torch.optim.Adam(model.train().parameters(), config.lr)
     recent = []
     for step in range(1, config.steps + 1):
-        tokens, answers = (part.to(place) for part in episodes(config, config.batch_size, random))
+        gap = int(random.integers(config.gap + 1)) if config.mixed_gaps else config.gap
+        batch = episodes(replace(config, gap=gap), config.batch_size, random)
+        tokens, answers = (part.to(place) for part in batch)
         scores = model(tokens)
         loss = functional.cross_entropy(scores.flatten(0, 1), answers.flatten())
         optimizer.zero_grad()

@@ -48,6 +48,14 @@ def test_the_command_gives_what_training_gives_and_computes_nothing_twice(memrnn
     assert ElementTree.parse("recall/recall.svg").getroot().tag.endswith("svg")
 
 
+def test_mixed_gaps_are_stored_apart_and_named_in_the_table(memrnn):
+    command = "recall", "--cell", "vrnn", "--pairs", 1, "--gap", 2, "--seeds", 1, "--jobs", 1
+    for extra in ([], ["--mixed-gaps"]):
+        code, output = memrnn(*command, *FLAGS, *extra)
+        assert (code, "1 of 1 jobs to run" in output) == (0, True)
+        assert pd.read_csv("recall/recall.csv").mixed_gaps.tolist() == [bool(extra)]
+
+
 def test_a_diverged_unit_gets_a_row(unit_module):
     source = """
         class Unit(nn.GRU):

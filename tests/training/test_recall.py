@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from memrnn_lib.errors import InputError
+from memrnn_lib.training import recall
 from memrnn_lib.training.config import RecallConfig
 from memrnn_lib.training.recall import episodes, guessing, train_recall
 
@@ -42,6 +43,26 @@ def test_a_record_is_json_and_repeats():
     assert {**first, "seconds": 0} == {**second, "seconds": 0}
     assert RecallConfig(**first["config"]) == config
     assert first["parameters"] == 3 * (2 * 16 * 16 + 2 * 16)
+
+
+@pytest.mark.parametrize(("mixed", "trained_on"), [(False, {3}), (True, {0, 1, 2, 3})])
+def test_mixed_gaps_shorten_the_training_and_never_the_test(monkeypatch, mixed, trained_on):
+    gaps = {TINY["batch_size"]: set(), recall.TEST_EPISODES: set()}
+
+    def counted(config, count, random):
+        tokens, answers = episodes(config, count, random)
+        gaps[count].add(len(tokens) - 3)
+        return tokens, answers
+
+    monkeypatch.setattr(recall, "episodes", counted)
+    record = train_recall(RecallConfig("vrnn", pairs=1, gap=3, steps=30, mixed_gaps=mixed, **TINY))
+    assert list(gaps.values()) == [trained_on, {3}]
+    assert RecallConfig(**record["config"]).mixed_gaps == mixed
+
+
+def test_mixed_gaps_takes_no_text_for_a_truth():
+    with pytest.raises(InputError, match="true or false, not 'no'"):
+        RecallConfig(mixed_gaps="no")
 
 
 def test_divergence_is_a_result():

@@ -165,6 +165,14 @@ experiments:
   round-2-recall-longer:
     about: The gated units again, with ten times as many updates
     recall: {seed: [0, 1, 2], pairs: [4, 8], cell: [lstm, gru, shiftgru], steps: 20000}
+  # Planned after the first seed with a gap had been seen, as book/analysis.md says.
+  recall-mixed-gaps:
+    about: Recall after a gap of 20, by units that were trained on every gap up to 20
+    recall:
+      seed: [0, 1, 2]
+      gap: 20
+      mixed_gaps: true
+      cell: [gru, shiftgru, delta(size=7), delta(size=16)]
   wikitext-2-bptt:
     about: Perplexity against BPTT on WikiText-2; runs only when selected by name
     corpus: wikitext-2

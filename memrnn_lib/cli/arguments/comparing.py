@@ -56,6 +56,7 @@ def _add_recall(parser: ArgumentParser) -> None:
         default = getattr(RecallConfig, name)
         about += f" (default: {default})"
         add(f"--{name.replace('_', '-')}", type=type(default), default=default, help=about)
+    add("--mixed-gaps", action="store_true", help="train on every gap up to the one that is tested")
     add("--device", default="cpu", help="cpu (default) or cuda")
     add_runner(parser)
     add("--out", type=Path, default="recall", metavar="DIR", help="default: %(default)s")
