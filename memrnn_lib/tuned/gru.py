@@ -13,7 +13,7 @@ import torch
 
 from ..arrays import Array
 from .compiling import kernel
-from .tiles import aligned_zeros, multiply, padded
+from .tiles import aligned_zeros, copy_into, multiply, padded
 
 _ONE, _TWO = np.float32(1), np.float32(2)
 
@@ -26,7 +26,8 @@ def _forward(driven: Array, first: Array, weight: Array, bias: Array) -> tuple[A
     gates = np.empty((steps, batch, 4, width), np.float32)
     columns = aligned_zeros(width, padded(3 * width))
     recurrent = aligned_zeros(batch, padded(3 * width))
-    states[0], columns[:, : 3 * width] = first, weight.T
+    copy_into(states[0], first)
+    copy_into(columns, weight.T)
     for t in range(steps):
         multiply(recurrent, states[t], columns, False)
         for b in range(batch):
@@ -52,7 +53,7 @@ def _backward(
     d_driven = np.empty((steps, batch, 3 * width), np.float32)
     d_recurrent = np.empty_like(d_driven)
     rows, carried = aligned_zeros(3 * width, padded(width)), aligned_zeros(batch, padded(width))
-    rows[:, :width] = weight
+    copy_into(rows, weight)
     for t in range(steps - 1, -1, -1):
         for b in range(batch):
             for r in range(width):

@@ -26,7 +26,7 @@ import torch
 from ..arrays import Array
 from .compiling import kernel
 from .threads import pool, thread_count
-from .tiles import LANES, aligned_zeros, exponentiate, multiply, padded
+from .tiles import LANES, aligned_zeros, copy_into, exponentiate, multiply, padded
 
 _TOKENS = 64  # LLVM would unroll the dot products of a smaller group, and not vectorise them
 _WORDS = 80  # this many rows of logits stay in the first-level cache between two uses
@@ -44,7 +44,7 @@ def _softmax_terms(
     """
     lanes = p.shape[1]
     notes = aligned_zeros(3, lanes)
-    notes[0] = shift
+    copy_into(notes, shift[None])
     sums, largest = np.zeros(lanes), np.full(lanes, -np.inf, np.float32)
     for start in range(0, len(weight), _WORDS):
         block, rows = p[start : start + _WORDS], weight[start : start + _WORDS]
@@ -69,7 +69,7 @@ def _add_output_gradients(
     width = d_weight.shape[1]
     whole = width - width % LANES
     rest = aligned_zeros(width + 1 - whole, _TOKENS)
-    rest[:, :count] = scaled[:count, whole : width + 1].T
+    copy_into(rest, scaled[:count, whole : width + 1].T)
     for start in range(0, len(p), _WORDS):
         stop = min(start + _WORDS, len(p))
         multiply(d_weight[start:stop, :whole], p[start:stop, :count], scaled, True)
@@ -126,7 +126,8 @@ def _losses_and_gradients(
             shift[:] = 0
             _, shift = _softmax_terms(p[:, :lanes], weight, bias, columns, shift, expected)
             sums, _ = _softmax_terms(p[:, :lanes], weight, bias, columns, shift, expected)
-        losses[first : first + count] = (np.log(sums) + (shift - target_logits))[:count]
+        for token in range(count):
+            losses[first + token] = np.log(sums[token]) + (shift[token] - target_logits[token])
         if not scale:
             continue
 

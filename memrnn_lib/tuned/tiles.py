@@ -143,13 +143,22 @@ def multiply(c: Array, a: Array, b: Array, accumulate: bool) -> None:
             row += rows
 
 
-@kernel()
+@kernel(types.void(_ANY_LAYOUT, _ANY_LAYOUT))
+def copy_into(target: Array, source: Array) -> None:
+    """Fill the top left of `target`. Assigning to a slice would take Numba seconds to compile."""
+    for row in range(source.shape[0]):
+        for column in range(source.shape[1]):
+            target[row, column] = source[row, column]
+
+
+# Without signatures, these two would be compiled again for every constant that they are given.
+@kernel(types.int64(types.int64))
 def padded(columns: int) -> int:
     """`columns`, rounded up to whole vectors."""
     return (columns + LANES - 1) // LANES * LANES
 
 
-@kernel()
+@kernel(types.float32[:, ::1](types.int64, types.int64))
 def aligned_zeros(rows: int, columns: int) -> Array:
     """A matrix that starts on a cache line, so that no vector straddles two."""
     memory = np.zeros(rows * columns + 16, np.float32)
