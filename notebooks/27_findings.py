@@ -100,6 +100,7 @@ from memrnn_lib.book.findings import (
     tally,
     verdict_table,
     vrnn_sentence,
+    with_mixed_gaps,
     with_more_training,
     wrong_text_agrees,
 )
@@ -376,7 +377,9 @@ say(
     matrix_against_gates(recalled, 4),
     with_more_training(longer) if len(longer) else "",
 )
-say(matrix_after_gap(recalled, 4))
+if after_gap := with_mixed_gaps(recorded_recall("recall-mixed-gaps")):
+    after_gap += " We planned this last test after seeing that failure."
+say(matrix_after_gap(recalled, 4), after_gap)
 
 # %% [markdown]
 # ## The paper's claims

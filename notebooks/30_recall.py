@@ -56,6 +56,7 @@ from memrnn_lib.book.findings import (
     matrix_against_gates,
     rate_search,
     rows_of,
+    with_mixed_gaps,
     with_more_training,
 )
 from memrnn_lib.training import RecallConfig, delta_rule, episodes
@@ -199,6 +200,27 @@ for gap, rows in runs.groupby("gap"):
 say(matrix_after_gap(runs, 4))
 
 # %% [markdown]
+# ### Cannot hold it, or never learnt to?
+#
+# A unit that fails after a gap may be unable to hold the facts so long. The rule does not force
+# that on the matrix: a blank that neither writes nor fades leaves $S$ exactly as it was. But
+# training has to *find* those gates, and may be caught in a circle. Keeping the matrix earns little
+# until facts are filed in it well, and filing them earns little until the matrix is kept.
+#
+# If that is the trouble, easier episodes should break the circle. So we trained again, with as many
+# updates, but let each update draw its gap at random from 0 to 20. The test still has the whole
+# gap. We thought of this after seeing the first seed fail, and
+# [fixed its rule](../book/analysis.md#a-question-that-the-runs-raised) before we ran it.
+
+# %% tags=["hide-input"]
+mixed = recorded_recall("recall-mixed-gaps")
+note_unrecorded("recall-mixed-gaps")
+if len(mixed):
+    tabulate(accuracy_table(mixed), "Right answers after a gap of 20, trained on mixed gaps.",
+             RECORDED, tones={"✓": "good"})  # fmt: skip
+say(with_mixed_gaps(mixed))
+
+# %% [markdown]
 # ### Cannot, or only slowly?
 #
 # A network that has not learnt something in 2,000 updates may yet learn it in more. So we gave the
@@ -305,12 +327,13 @@ if "delta" in search and "gru" in search:
 
 # %% tags=["remove-input"]
 say(matrix_against_gates(runs, 4), with_more_training(longer) if len(longer) else "")
-say(matrix_after_gap(runs, 4))
+say(matrix_after_gap(runs, 4), with_mixed_gaps(mixed))
 
 # %% [markdown]
 # - The *arrangement* of a state matters, and not only its size. A matrix has filing and fetching
 #   built in.
 # - Score recall against guessing, and not only against chance.
+# - A failure shows what this training did not teach. It need not show what the unit cannot do.
 # - A low perplexity does not show that a model can fetch a fact. If you need that, test for it:
 #   `memrnn recall --cell gru,my_units:Mine` draws this chapter's figure for your own unit.
 #

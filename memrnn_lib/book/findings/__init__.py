@@ -21,6 +21,7 @@ from .fetching import (
     accuracy_table,
     matrix_after_gap,
     matrix_against_gates,
+    with_mixed_gaps,
     with_more_training,
 )
 from .first_page import gist, is_15_enough

@@ -1,5 +1,6 @@
 """Keeps what was worked out from the stored results, since chapter after chapter asks for it."""
 
+import os
 from collections.abc import Callable
 from copy import deepcopy
 from functools import lru_cache, wraps
@@ -22,8 +23,9 @@ def until_results_change(read: Callable[_Arguments, _Result]) -> Callable[_Argum
     def copied(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
         store = default_store()
         folders = filter(None, (store.recorded, store.cache))
-        files = (file for folder in folders for file in folder.glob("results/*/*.json"))
-        dated = frozenset((file, file.stat().st_mtime_ns) for file in files)
+        kinds = (kind for folder in folders for kind in folder.glob("results/*/"))
+        files = (file for kind in kinds for file in os.scandir(kind) if file.name.endswith(".json"))
+        dated = frozenset((file.path, file.stat().st_mtime_ns) for file in files)
         return deepcopy(cached(dated, *args, **kwargs))  # type: ignore[arg-type]
 
     return copied

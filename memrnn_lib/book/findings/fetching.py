@@ -59,9 +59,28 @@ def matrix_after_gap(runs: pd.DataFrame, pairs: int) -> str:
     text = f"With {pairs} pairs and a gap of {task.gap}, the 7 × 7 matrix answers "
     text += f"{_right_answers(task)}."
     if task.best < task.guessing:
-        text += " **That is below guessing: its advantage does not survive the gap,** in this many"
-        text += " updates."
+        text += " That is below guessing: **trained on that gap alone, it does not learn.**"
     return text
+
+
+def with_mixed_gaps(runs: pd.DataFrame) -> str:
+    """Whether the matrix can hold facts through a gap, in Markdown; empty if that was not run."""
+    if not {MATRIX, *RIVALS} <= set(runs.cell):
+        return ""
+    tasks = Recall(runs).tasks.set_index("cell")
+    matrix, gap = tasks.loc[MATRIX], tasks.gap[MATRIX]
+    if matrix.learnt:
+        verdict = "So **the matrix can hold the facts through the gap**: what failed was training."
+    elif matrix.worst > matrix.guessing:
+        verdict = "So the matrix holds some of the facts through the gap."
+    else:
+        verdict = "So we do not know why the gap defeats the matrix."
+    gru, helped = (_right_answers(tasks.loc[cell]) for cell in RIVALS)
+    return (
+        f"Trained on every gap from 0 to {gap}, and tested at {gap}, the 7 × 7 matrix answers "
+        f"{_right_answers(matrix)}. The GRU answers {gru} and the GRU with the word before "
+        f"{helped}, where guessing gets {tasks.guessing.mean():.1%}. {verdict}"
+    )
 
 
 def with_more_training(runs: pd.DataFrame) -> str:

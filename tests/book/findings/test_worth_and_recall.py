@@ -103,6 +103,17 @@ def test_a_gap_is_said_to_undo_the_matrix_only_if_every_seed_is_below_guessing()
     assert fetching.matrix_after_gap(lost, 4) == ""
 
 
+@pytest.mark.parametrize(
+    ("matrix", "said"),
+    [([0.95, 1], "can hold"), ([0.94, 1], "holds some"), ([0.3, 1], "do not know"),
+     ([np.nan, 1], "do not know")],
+)  # fmt: skip
+def test_mixed_gaps_clear_the_matrix_only_if_every_seed_learns(matrix, said):
+    runs = recalls(matrix=matrix, gru=[0.3, 0.3], shiftgru=[0.3, 0.3]).assign(gap=20)
+    assert said in fetching.with_mixed_gaps(runs)
+    assert fetching.with_mixed_gaps(runs[runs.cell != "gru"]) == ""
+
+
 def test_gates_that_learn_with_more_training_are_called_slow_and_not_unable():
     assert "more slowly" in fetching.with_more_training(recalls(gru=[0.3, 1], lstm=[0.96, 1]))
     assert "none of them" in fetching.with_more_training(recalls(gru=[0.3, 1], lstm=[0.94, 1]))
