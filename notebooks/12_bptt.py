@@ -60,17 +60,19 @@ from memrnn_lib.book.findings import (
     GATED,
     MATERIAL,
     SHORT_BPTT,
+    VRNN_AT_5,
     cost,
     curves,
+    findings_at_rate_5,
     is_15_enough,
     mean_curves,
     perplexities,
     scorecard,
     short_bptt,
+    sweep_at_rate_5,
     sweep_runs,
     tukey_steps,
     variance_sentence,
-    vrnn_at_rate_5,
     vrnn_sentence,
     which_seeds,
     with_ends,
@@ -177,27 +179,27 @@ def figure_5(runs: pd.DataFrame) -> plt.Axes:
 # A perplexity means little without a {term}`baseline`. Ours uses no network: it counts how often
 # each word follows each other word in the training text, and guesses from the last word alone. The
 # counts are smoothed by Kneser and Ney's rule, so that a pair that was never seen stays possible.
-# We also mark the VRNN trained at a {term}`learning rate` of 5, which was run at BPTT 35 only.
+# The paper's {term}`learning rate` of 20 suits the VRNN badly, so we also show it at rate 5.
 
 # %% tags=["hide-input"]
-slower = vrnn_at_rate_5().rename(columns={"cell": "unit", "valid_ppl": "perplexity"})
-drawn = pd.concat([sweep, slower[list(sweep)]], ignore_index=True)
+slower = sweep_at_rate_5()
+drawn = pd.concat([sweep, slower], ignore_index=True)
 axes = figure_5(drawn)
 for panel in axes.figure.axes:
     panel.axhline(word_pairs(), color="grey", linestyle="--", label="counting word pairs")
 ALT = "Perplexity against BPTT length: the LSTM and the GRU in one panel, the VRNN in another."
 show(
     axes,
-    f"The paper's Figure 5 on Penn Treebank, with {which_seeds(sweep.seed)} at the paper's rate. "
-    "Faint marks are single seeds, and the dotted line marks 15.",
+    f"The paper's Figure 5 on Penn Treebank, with {which_seeds(sweep.seed)} at the paper's rate, "
+    "and every seed at rate 5. Faint marks are single seeds, and the dotted line marks 15.",
     ALT,
     RECORDED,
     name="perplexity-by-bptt",
     table=drawn,
     height=3.6,
 )
-note_unrecorded("figure-5")
-means = sweep.pivot_table("perplexity", "bptt", "unit", stats.gmean, sort=False)
+note_unrecorded("figure-5", "vrnn-rate-5-sweep")
+means = drawn.pivot_table("perplexity", "bptt", "unit", stats.gmean, sort=False)
 means = means.reindex(range(5, 36, 5))
 tabulate(
     means.rename_axis("BPTT"),
@@ -363,9 +365,18 @@ say(
     f"At BPTT 35 alone, {which_seeds(at_35.index)} run from {at_35.min():.0f} to "
     f"{at_35.max():.0f}.",
 )
+if well_trained := findings_at_rate_5().get(FLUCTUATION):
+    line, runs_at_5 = means[VRNN_AT_5], slower.groupby("bptt").perplexity
+    rise = cost(runs_at_5.get_group(15), runs_at_5.get_group(35))
+    say(
+        f"**At rate 5,** its bold line runs from {line.min():.0f} to {line.max():.0f}, and going",
+        f"from BPTT 35 to 15 changes its perplexity by {rise:+.1%}.",
+        well_trained.effect,
+        f"The verdict at that rate is “{well_trained}”.",
+    )
 
 # %% [markdown]
-# An *analysis of variance* asks the wider question of whether the length matters at all. It divides
+# An *analysis of variance* asks whether, at the paper's rate, the length matters at all. It divides
 # the variation between lengths by the variation between seeds of one length, scaled so that the
 # ratio $F$ is about 1 when length does nothing. Its $p$ is the chance of so large an $F$ in that
 # case.
@@ -376,7 +387,8 @@ say(variance_sentence(vrnn))
 # %% [markdown]
 # ## Does it carry over to WikiText-2?
 #
-# A run on this corpus takes several times as long, so its sweep has four lengths and one seed.
+# A run on this corpus takes several times as long, so its sweep has four lengths and one seed, and
+# the VRNN has only the paper's rate.
 
 # %% tags=["hide-input"]
 wiki = sweep_runs("wikitext-2")

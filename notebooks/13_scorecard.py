@@ -201,7 +201,7 @@ say(
 say("The claims about the VRNN are judged as the paper trained it.", vrnn_sentence())
 
 # %% [markdown]
-# Three more columns help you to weigh a verdict on the curves. **VRNN at rate 5** is the verdict if
+# Three more columns help you to weigh a verdict. **VRNN at rate 5** is the verdict if
 # that unit is trained at its best {term}`learning rate`; it rests on our own recipe alone.
 # **Recipes** counts those under which every check passes for seed 0. It includes the small recipes
 # of [chapter 16](16_sensitivity.ipynb), which use a sample of the text and decide no verdict.

@@ -210,7 +210,7 @@ say(matrix_after_gap(runs, 4))
 # If that is the trouble, easier episodes should break the circle. So we trained again, with as many
 # updates, but let each update draw its gap at random from 0 to 20. The test still has the whole
 # gap. We thought of this after seeing the first seed fail, and
-# [fixed its rule](../book/analysis.md#a-question-that-the-runs-raised) before we ran it.
+# [fixed its rule](../book/analysis.md#questions-that-the-runs-raised) before we ran it.
 
 # %% tags=["hide-input"]
 mixed = recorded_recall("recall-mixed-gaps")

@@ -165,7 +165,12 @@ experiments:
   round-2-recall-longer:
     about: The gated units again, with ten times as many updates
     recall: {seed: [0, 1, 2], pairs: [4, 8], cell: [lstm, gru, shiftgru], steps: 20000}
-  # Planned after the first seed with a gap had been seen, as book/analysis.md says.
+  # These two were planned during the second round. book/analysis.md says what we had seen.
+  vrnn-rate-5-sweep:
+    about: Perplexity against BPTT on Penn Treebank, for the vanilla RNN at its best rate
+    corpus: ptb
+    settings: {seed: [8, 9, 10], bptt: [5, 10, 15, 20, 25, 30, 35], cell: vrnn, lr: 5}
+    may_diverge: true
   recall-mixed-gaps:
     about: Recall after a gap of 20, by units that were trained on every gap up to 20
     recall:

@@ -38,7 +38,14 @@ from .sweeps import EQUAL_TOKENS, SCALED_RATE, SWEEPS, USUAL, explain_cost, perp
 from .sweeps import rules_against_sweeps, short_bptt_costs, sweep_runs
 from .tables import in_short, means_table, seed_marks, with_ends
 from .units import at_best_rates, best_rates, rate_search
-from .vrnn import PAPERS_UNITS, VRNN_AT_5, vrnn_at_rate_5, vrnn_sentence, word_pairs
+from .vrnn import (
+    PAPERS_UNITS,
+    VRNN_AT_5,
+    sweep_at_rate_5,
+    vrnn_at_rate_5,
+    vrnn_sentence,
+    word_pairs,
+)
 from .wording import TONES, changes_table, seeded_checks_table, share_of_recipes, short_bptt
 from .wording import variance_sentence, verdict_table, wrong_text_agrees, wrong_text_verdicts
 from .worth import FULL, LIMITS, OUR_MEASURES, PAPERS_MEASURES, ablation_costs, enough_words, finds

@@ -9,13 +9,13 @@ from ...geometry import INDICATORS
 from ...limits import SEQUENCE_LENGTH
 from ..experiments.results import recorded
 from .caching import until_results_change
-from .claims import BEND, NEAR, Evidence
+from .claims import BEND, NEAR, SWEEP, Evidence
 from .indicators import CURVE_EXPERIMENTS, FIRST_CURVE_EXPERIMENTS
 from .reach import beyond_bptt
 from .recipes import full_size_recipes, small_recipes
 from .rounds import FIRST_FRESH_SEED, SECOND_ROUND, Rule
 from .sweeps import USUAL, perplexities
-from .vrnn import vrnn_at_rate_5
+from .vrnn import sweep_at_rate_5, vrnn_at_rate_5
 
 SWEEP_ON = {"ptb": USUAL, "wikitext-2": "wikitext-2"}
 
@@ -76,10 +76,14 @@ def evidence_by_seed(
 
 
 def evidence_at_rate_5() -> BySeed:
-    """The curves on Penn Treebank, with the VRNN at its best rate in place of the paper's."""
+    """The evidence on Penn Treebank, with the VRNN at its best rate in place of the paper's."""
     usual = recorded(*CURVE_EXPERIMENTS["ptb"], study="indicators", table="chance")
     table = pd.concat([usual.query("cell != 'vrnn'"), vrnn_at_rate_5("chance").assign(cell="vrnn")])
-    return {s: {"ptb": under(SECOND_ROUND, each)} for s, each in _by_seed(table, False).items()}
+    found = _by_seed(table, False)
+    for seed, runs in sweep_at_rate_5().groupby("seed"):
+        sweep = runs.set_index("bptt").perplexity.reindex(SWEEP)
+        found[seed] = replace(found.get(seed, Evidence({}, {})), perplexities={"vrnn": sweep})
+    return {seed: {"ptb": under(SECOND_ROUND, each)} for seed, each in found.items()}
 
 
 def evidence_by_recipe(wrong_text: bool, rules: Rule) -> dict[str, dict[str, Evidence]]:

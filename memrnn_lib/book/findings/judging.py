@@ -185,7 +185,7 @@ def scorecard(
 
 @until_results_change
 def findings_at_rate_5() -> dict[int, Finding]:
-    """The claims about the VRNN's curves, had it been trained at rate 5. No recipe was tried."""
+    """The claims about the VRNN, had it been trained at rate 5. No recipe was tried."""
     findings = (each["ptb"] for each in judge(evidence_at_rate_5(), {}).values())
     return {f.claim: f for f in findings if any("VRNN" in check.quantity for check in f.checks)}
 

@@ -9,6 +9,7 @@ import pandas as pd
 from ...arrays import Array
 from ...corpus import load_corpus
 from ...reports.intervals import Interval, over_seeds
+from ...runs.jobs import Job
 from ...runs.names import CorpusFacts, model_file
 from ...runs.tables import perplexity_table, study_table
 from ...store import default_store
@@ -72,12 +73,23 @@ def word_pairs(split: str = "valid") -> float:
     return word_pair_perplexity(ptb.train, getattr(ptb, split), len(ptb.vocabulary))
 
 
+def _jobs_at_rate_5(*further: str) -> list[Job]:
+    planned = load_plan(["vrnn-rates", "best-rate-5", "round-2-vrnn-rate-5", *further])
+    return [job for job in planned if (job.config.cell, job.config.lr) == ("vrnn", 5)]
+
+
 def vrnn_at_rate_5(table: str | None = None, study: str = "indicators") -> pd.DataFrame:
     """Its recorded perplexities or a table of one study, with `VRNN_AT_5` as its ``cell``."""
-    planned = load_plan(["vrnn-rates", "best-rate-5", "round-2-vrnn-rate-5"])
-    jobs = [job for job in planned if (job.config.cell, job.config.lr) == ("vrnn", 5)]
+    jobs = _jobs_at_rate_5()
     rows = study_table(jobs, study, table) if table else perplexity_table(jobs)
     return rows.assign(cell=VRNN_AT_5)
+
+
+def sweep_at_rate_5() -> pd.DataFrame:
+    """Its runs at every BPTT length, in the form of `sweep_runs`."""
+    runs = perplexity_table(_jobs_at_rate_5("vrnn-rate-5-sweep"))
+    runs = runs.assign(unit=VRNN_AT_5, perplexity=runs.valid_ppl.fillna(np.inf))
+    return runs[["unit", "bptt", "seed", "perplexity"]]
 
 
 def vrnn_perplexity() -> Interval:
