@@ -202,9 +202,9 @@ def as_list(found: dict, spec: str) -> str:
     return "\n\n" + "\n".join(lines)
 
 
-note_unrecorded("best-rate-20", "best-rate-5", "round-2-seeds", "round-2-mingru")
-if waiting := [cell for cell in newer if cell not in set(table.unit)]:
-    say(f"> **Not recorded:** the further seeds of the {listed(waiting)}.")
+note_unrecorded(
+    "best-rate-20", "best-rate-5", "round-2-seeds", "round-2-mingru", "round-2-lru", "round-2-delta"
+)
 if gaps(PERPLEXITY):
     show(
         seed_intervals(seed_marks(table, PERPLEXITY), "value", "perplexity"),

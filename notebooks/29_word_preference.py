@@ -238,7 +238,9 @@ print(f"the largest change at any lag: {(after - before).abs().max():.4f}")
 # on shuffled words, with every seed that is recorded.
 
 # %% tags=["hide-input"]
-note_unrecorded("round-2-seeds", "round-2-vrnn-rate-5", "round-2-mingru")
+note_unrecorded(
+    "round-2-seeds", "round-2-vrnn-rate-5", "round-2-mingru", "round-2-lru", "round-2-delta"
+)
 SCORE = "word preference, shuffled words"
 table = measured(ranked_units(), p.window)
 seeds = {unit: rows for unit in table.unit.unique() if len(rows := rows_of(table, unit, SCORE))}

@@ -305,6 +305,9 @@ if "delta" in search and "gru" in search:
     )
 
 # %% [markdown]
+# Such a comparison is of two whole units, and not only of their states. Ours adds to the present
+# word what it reads from the matrix, 16 numbers, and has no further layer to work on them.
+#
 # Perplexity is an average over all the words, and most words of a news story follow from grammar
 # and topic. A skill that is needed at a few places in a hundred is nearly lost in that average,
 # however much it matters to the person who asked the question.

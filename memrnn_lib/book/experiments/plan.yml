@@ -143,7 +143,6 @@ experiments:
     settings: {seed: [8, 9, 10], cell: ngram, cell_args: [{words: 1}, {words: 5}, {words: 20}]}
     studies: [indicators]
     may_diverge: true
-  # The LRU's and the delta unit's three fresh seeds join the plan when this has found their rates.
   round-2-rate-search:
     about: The repaired LRU and the delta unit at three rates, beside the minGRU's first-round runs
     corpus: ptb
@@ -153,6 +152,18 @@ experiments:
     about: Three fresh seeds of the minGRU at its best rate, with every measure
     corpus: ptb
     settings: {seed: [8, 9, 10], cell: mingru, lr: 5}
+    studies: [direct, indicators]
+    may_diverge: true
+  round-2-lru:
+    about: The same for the repaired LRU
+    corpus: ptb
+    settings: {seed: [8, 9, 10], cell: lru, lr: 5}
+    studies: [direct, indicators]
+    may_diverge: true
+  round-2-delta:
+    about: The same for the delta unit
+    corpus: ptb
+    settings: {seed: [8, 9, 10], cell: delta, lr: 5}
     studies: [direct, indicators]
     may_diverge: true
   round-2-recall:

@@ -11,7 +11,7 @@ from memrnn_lib.reports.intervals import over_seeds
 
 def test_each_units_fresh_seeds_are_planned_at_the_best_rate_of_its_search():
     best = units.best_rates()
-    assert {"lstm", "gru", "vrnn", "mingru"} <= set(best)
+    assert set(best) == set(units.SEARCHED)
     for cell, config in best.items():
         assert {8, 9, 10} <= {job.config.seed for job in seeds_of(config)}, cell
 
