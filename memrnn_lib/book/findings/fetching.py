@@ -75,11 +75,10 @@ def with_mixed_gaps(runs: pd.DataFrame) -> str:
         verdict = "So the matrix holds some of the facts through the gap."
     else:
         verdict = "So we do not know why the gap defeats the matrix."
-    gru, helped = (_right_answers(tasks.loc[cell]) for cell in RIVALS)
     return (
         f"Trained on every gap from 0 to {gap}, and tested at {gap}, the 7 × 7 matrix answers "
-        f"{_right_answers(matrix)}. The GRU answers {gru} and the GRU with the word before "
-        f"{helped}, where guessing gets {tasks.guessing.mean():.1%}. {verdict}"
+        f"{_right_answers(matrix)}. The best seed of either GRU gets "
+        f"{tasks.best[list(RIVALS)].max():.1%}, and guessing {matrix.guessing:.1%}. {verdict}"
     )
 
 

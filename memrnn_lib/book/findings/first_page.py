@@ -62,6 +62,8 @@ def _short_bptt(card: Scorecard) -> Headline:
     lstm, gru = (_over_trainings(cost, "+.1%") for cost in costs)
     mean = fmean(cost.mean for cost in costs)
     line = f"We allow {MATERIAL:.0%}, so the paper's advice {VERDICT_VERBS[finding.verdict][0]}."
+    if not finding.is_decided:
+        line = f"We allow {MATERIAL:.0%}, and cannot tell whether both stay within that."
     advice = {HOLDS: ", which is little, as the paper says", FAILS: ", which is more than a little"}
     return Headline(
         f"Training on {BEND} words at a time {'costs' if mean >= 0 else 'gains'} about "

@@ -67,6 +67,10 @@ def scores_by_seed(indicator: str, window: int) -> pd.DataFrame:
 
 
 def kept_by_wrong_text(cell: str, window: int) -> Interval:
-    """The share of a unit's SCFM on Penn Treebank that remains with the states of other text."""
+    """The share of a unit's SCFM on Penn Treebank that remains with the states of other text.
+
+    The rest is the excess, so the interval reaches at least as far as a network's own for that.
+    """
     scfm = scores_by_seed("scfm", window).query("unit == @cell")
-    return over_seeds(scfm.chance / scfm.value)
+    below, above = (scfm.high - scfm.excess) / scfm.value, (scfm.excess - scfm.low) / scfm.value
+    return over_seeds(scfm.chance / scfm.value).at_least(below.mean(), above.mean())

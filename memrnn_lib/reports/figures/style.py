@@ -42,7 +42,7 @@ PAPER, INK, FAINT = "#ffffff", "#222832", "#dddddd"
 LANDMARK: dict[str, Any] = {"color": GREY, "linewidth": 1.3, "linestyle": ":"}  # as at W = 15
 
 _ACRONYMS = {name: name.upper() for name in (*_UNITS, *INDICATORS, *OFFSETS)}
-_ACRONYMS |= {"mingru": "minGRU", "delta": "delta", "ngram": "n-gram LSTM"}
+_ACRONYMS |= {"mingru": "minGRU", "delta": "delta unit", "ngram": "n-gram LSTM"}
 _ACRONYMS |= {"shiftgru": "GRU + word before"}
 
 WIDTH, NARROW = 7.5, 3.9  # inches

@@ -46,6 +46,14 @@ def test_the_wrong_texts_share_is_taken_seed_by_seed_over_all_six(store):
     assert set(scores_by_seed("scfm", 15).unit) == {"lstm", "gru", "vrnn", VRNN_AT_5}
 
 
+def test_seeds_that_agree_leave_that_share_as_unsure_as_each_networks_own(store):
+    rows = {"window": [15], "indicator": "scfm", "value": 0.5, "chance": 0.4, "excess": 0.1}
+    for job in load_plan(["main", "seeds"]):
+        store(job, "indicators", chance=rows | {"low": 0.09, "high": 0.12})
+    kept = kept_by_wrong_text("lstm", 15)
+    assert (kept.low, kept.mean, kept.high) == pytest.approx((1 - 0.24, 0.8, 1 - 0.18))
+
+
 @pytest.mark.slow
 def test_the_rules_stand_beside_the_length_that_each_sweep_found_enough(store):
     windows, lags = np.arange(1, 36), np.arange(41)
