@@ -126,10 +126,11 @@ def _repair() -> Headline:
     table = measured({cell: TrainingConfig(cell) for cell in GATED})
     name, chapter = QUANTITIES["preference_shuffled"], "29_word_preference"
     lstm, gru = scores = [summed_up(rows_of(table, cell, name)) for cell in GATED]
-    works = all(score.against(">", 0) == Outcome.PASSES for score in scores)
+    clear = [c for c, s in zip(GATED, scores, strict=True) if s.against(">", 0) == Outcome.PASSES]
+    for_one = f" for the {label(clear[0])}" if len(clear) == 1 else ""
     return Headline(
         "The paper's idea, that a state lies near the words it has read, "
-        + ("works once it is given a control." if works else "needs a control."),
+        + (f"works{for_one} once it is given a control." if clear else "needs a control."),
         "Our repaired score is 0 with no memory. On shuffled words it is "
         f"{_over_trainings(gru, '.3f')} for the GRU and {_over_trainings(lstm, '.3f')} for the "
         "LSTM."

@@ -3,12 +3,15 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import gmean
 
 from memrnn_lib.book.experiments.plan import load_plan
+from memrnn_lib.book.findings import first_page
 from memrnn_lib.book.findings.first_page import plain_findings
 from memrnn_lib.book.findings.judging import scorecard
+from memrnn_lib.measures.profile import QUANTITIES
 from memrnn_lib.store import write_record
 from memrnn_lib.store.folders import recorded_dir
 
@@ -41,3 +44,32 @@ def test_each_seeds_records_reach_the_verdict_and_the_headline(tmp_path, monkeyp
     assert advice.text.endswith("does not hold.") and "8 trainings each" in advice.text
     assert beyond.title.endswith("?") and "0 of our 16" in beyond.text
     assert "not recorded" in worth.text
+
+
+@pytest.mark.slow
+def test_an_open_cost_is_not_called_little(tmp_path, monkeypatch):
+    shutil.copytree(recorded_dir() / "results/indicators", tmp_path / "results/indicators")
+    monkeypatch.setenv("MEMRNN_RESULTS", str(tmp_path))
+    for job in load_plan(["eight-seeds"]):
+        value = 100 + job.config.seed + 4 * (job.config.bptt == 15)
+        record = {"valid_ppl": value, "test_ppl": 100, "history": []}
+        write_record(tmp_path / job.result_files["training"], record)
+    advice = plain_findings()[0]
+    assert advice.title.endswith("costs about 4%.") and "cannot tell" in advice.text
+
+
+CLEAR, UNSURE = [0.08, 0.09, 0.10], [0.01, 0.02, 0.09]
+
+
+@pytest.mark.parametrize(
+    ("lstm", "gru", "said"),
+    [(CLEAR, CLEAR, "works once"), (UNSURE, CLEAR, "works for the GRU once"),
+     (CLEAR, UNSURE, "works for the LSTM once"), (UNSURE, UNSURE, "needs a control")],
+)  # fmt: skip
+def test_the_repair_is_said_to_work_only_where_the_interval_excludes_zero(
+    monkeypatch, lstm, gru, said
+):
+    table = pd.DataFrame({"unit": ["lstm"] * 3 + ["gru"] * 3, "value": lstm + gru})
+    table = table.assign(measure=QUANTITIES["preference_shuffled"], low=np.nan, high=np.nan)
+    monkeypatch.setattr(first_page, "measured", lambda units: table)
+    assert said in first_page._repair().title
