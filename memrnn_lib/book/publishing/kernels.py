@@ -20,7 +20,11 @@ from ...store import Store
 COLLECT_LESS = "import gc; gc.set_threshold(200_000)"
 
 # A kernel logs an error when it is shut down; a cell's own errors come through papermill.
-_ARGUMENTS = ["--log-level=CRITICAL", "--HistoryManager.enabled=False"]
+_ARGUMENTS = [
+    "--log-level=CRITICAL",
+    "--HistoryManager.enabled=False",
+    "--InteractiveShell.cache_size=0",  # or each reset would search for garbage twice
+]
 # What outlives a chapter belongs to the libraries, and need not be searched for garbage again.
 _FORGET = (
     f"get_ipython().reset(new_session=True); {COLLECT_LESS}; gc.collect(); gc.freeze(); del gc"
