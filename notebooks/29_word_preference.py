@@ -268,8 +268,9 @@ judged = [direction(gap) for gap in gaps.values() if gap.seeds > 1]
 by_scfm = sorted(order, key=lambda unit: -rows_of(table, unit, "SCFM").value.mean())
 say(
     f"From the highest mean to the lowest, the order is {listed(order)}.",
-    f"Of the {len(judged)} differences that have an interval, it excludes 0 for "
-    f"{judged.count(HIGHER) or 'none'}."
+    f"The interval of the difference excludes 0 for {judged.count(HIGHER) or 'none'} of the "
+    f"{len(gaps)} pairs"
+    + (f", and {lacking} have too few seeds." if (lacking := len(gaps) - len(judged)) else ".")
     if judged
     else "No difference rests on enough seeds for an interval, so this order may be luck.",
     f"The GRU's preference minus the LSTM's is {compared(seeds['gru'], seeds['lstm']):+.3f}.",
