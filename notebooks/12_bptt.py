@@ -198,7 +198,7 @@ show(
     table=drawn,
     height=3.6,
 )
-note_unrecorded("figure-5", "vrnn-rate-5-sweep")
+note_unrecorded("figure-5", "round-2-vrnn-rate-5-sweep")
 means = drawn.pivot_table("perplexity", "bptt", "unit", stats.gmean, sort=False)
 means = means.reindex(range(5, 36, 5))
 tabulate(

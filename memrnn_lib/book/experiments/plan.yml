@@ -177,7 +177,7 @@ experiments:
     about: The gated units again, with ten times as many updates
     recall: {seed: [0, 1, 2], pairs: [4, 8], cell: [lstm, gru, shiftgru], steps: 20000}
   # These two were planned during the second round. book/analysis.md says what we had seen.
-  vrnn-rate-5-sweep:
+  round-2-vrnn-rate-5-sweep:
     about: Perplexity against BPTT on Penn Treebank, for the vanilla RNN at its best rate
     corpus: ptb
     settings: {seed: [8, 9, 10], bptt: [5, 10, 15, 20, 25, 30, 35], cell: vrnn, lr: 5}

@@ -87,7 +87,7 @@ def vrnn_at_rate_5(table: str | None = None, study: str = "indicators") -> pd.Da
 
 def sweep_at_rate_5() -> pd.DataFrame:
     """Its runs at every BPTT length, in the form of `sweep_runs`."""
-    runs = perplexity_table(_jobs_at_rate_5("vrnn-rate-5-sweep"))
+    runs = perplexity_table(_jobs_at_rate_5("round-2-vrnn-rate-5-sweep"))
     runs = runs.assign(unit=VRNN_AT_5, perplexity=runs.valid_ppl.fillna(np.inf))
     return runs[["unit", "bptt", "seed", "perplexity"]]
 
