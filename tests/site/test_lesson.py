@@ -54,6 +54,12 @@ def follows(page, number):
     page.locator("#place").filter(has_text=re.compile(f"^{number} /")).wait_for()
 
 
+def painted_widget(page):
+    """Its text a frame later: a widget that was hidden is redrawn just before the next paint."""
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    return page.locator(".shown .widget").inner_text()
+
+
 def points(page):
     """Where the slide's movable points are: on the squared paper, and on the screen."""
     handles = page.locator(".shown .handle").evaluate_all("""(all) => all.map((handle) => {
@@ -111,11 +117,11 @@ def test_after_a_click_on_any_control_the_keys_turn_the_slides(project, size, ti
         for forward, back in [("ArrowRight", "ArrowLeft"), ("Space", "ArrowUp")]:
             page.click(f".shown {control}")
             assert page.locator(".shown section").evaluate(STRAYS) == []
-            before = page.locator(".shown .widget").inner_text()
+            before = painted_widget(page)
             page.keyboard.press(forward)
             assert place(page) == here + 1
             page.keyboard.press(back)
-            assert (place(page), page.locator(".shown .widget").inner_text()) == (here, before)
+            assert (place(page), painted_widget(page)) == (here, before)
 
 
 def test_a_point_reached_by_tab_has_the_arrows_until_escape(project):
