@@ -329,9 +329,13 @@ say(
 PREDICTS, USES = {HIGHER: "worse", LOWER: "better"}, {HIGHER: "more", LOWER: "less"}
 lines = []
 for (new, old), rise in gaps(RISE).items():
-    predicts, uses = PREDICTS.get(direction(gaps(PERPLEXITY)[new, old])), USES.get(direction(rise))
+    change = gaps(PERPLEXITY)[new, old]
+    lines.append(f"\n- Against the {label(old)}, the **{label(new)}**")
+    if change.seeds < 2:
+        lines.append(f"changes perplexity by {change:+.1%}, and our rule does not rank it.")
+        continue
+    predicts, uses = PREDICTS.get(direction(change)), USES.get(direction(rise))
     lines += [
-        f"\n- Against the {label(old)}, the **{label(new)}**",
         f"predicts {predicts}." if predicts else "cannot be told apart in perplexity.",
         f"It leans {uses} on" if uses else "We cannot tell which leans more on",
         f"the words beyond the last {KEPT} ({rise.seeds_in_words}).",
