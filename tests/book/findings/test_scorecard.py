@@ -16,14 +16,18 @@ from memrnn_lib.store import write_record
 from memrnn_lib.store.folders import recorded_dir
 
 
-@pytest.mark.slow
-def test_each_seeds_records_reach_the_verdict_and_the_headline(tmp_path, monkeypatch):
+def store_eight_seeds(tmp_path, monkeypatch, worse_at_15):
     shutil.copytree(recorded_dir() / "results/indicators", tmp_path / "results/indicators")
     monkeypatch.setenv("MEMRNN_RESULTS", str(tmp_path))
     for job in load_plan(["eight-seeds"]):
-        value = 100 + job.config.seed + 20 * (job.config.bptt == 15)
+        value = 100 + job.config.seed + worse_at_15 * (job.config.bptt == 15)
         record = {"valid_ppl": value, "test_ppl": 100, "history": []}
         write_record(tmp_path / job.result_files["training"], record)
+
+
+@pytest.mark.slow
+def test_each_seeds_records_reach_the_verdict_and_the_headline(tmp_path, monkeypatch):
+    store_eight_seeds(tmp_path, monkeypatch, worse_at_15=20)
     for job in load_plan(["equal-tokens-seeds"]):
         contexts = [1, 2, 5, 15]
         rises = [0.5 * (context != job.config.bptt) for context in contexts]
@@ -48,12 +52,7 @@ def test_each_seeds_records_reach_the_verdict_and_the_headline(tmp_path, monkeyp
 
 @pytest.mark.slow
 def test_an_open_cost_is_not_called_little(tmp_path, monkeypatch):
-    shutil.copytree(recorded_dir() / "results/indicators", tmp_path / "results/indicators")
-    monkeypatch.setenv("MEMRNN_RESULTS", str(tmp_path))
-    for job in load_plan(["eight-seeds"]):
-        value = 100 + job.config.seed + 4 * (job.config.bptt == 15)
-        record = {"valid_ppl": value, "test_ppl": 100, "history": []}
-        write_record(tmp_path / job.result_files["training"], record)
+    store_eight_seeds(tmp_path, monkeypatch, worse_at_15=4)
     advice = plain_findings()[0]
     assert advice.title.endswith("costs about 4%.") and "cannot tell" in advice.text
 
