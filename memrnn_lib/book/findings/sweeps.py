@@ -16,7 +16,7 @@ from .caching import until_results_change
 from .claims import GATED, SWEEP
 from .direct import advice_from, recorded_direct
 from .indicators import curves, mean_curves
-from .tables import with_ends
+from .tables import as_sweep, with_ends
 
 REFERENCE = SWEEP[-1]  # the paper's BPTT length, against which the others are costed
 
@@ -32,12 +32,8 @@ SWEEPS = {
 
 @until_results_change
 def sweep_runs(name: str = USUAL, column: str = "valid_ppl") -> pd.DataFrame:
-    """One of `SWEEPS`, with a row of ``unit, bptt, seed, perplexity`` for each recorded run.
-
-    A diverged run counts as the worst: its perplexity is infinite.
-    """
-    runs = recorded(*SWEEPS[name]).rename(columns={"cell": "unit", column: "perplexity"})
-    return runs[["unit", "bptt", "seed", "perplexity"]].fillna({"perplexity": np.inf})
+    """One of `SWEEPS`, with a row of ``unit, bptt, seed, perplexity`` for each recorded run."""
+    return as_sweep(recorded(*SWEEPS[name]), column)
 
 
 def perplexities(name: str = USUAL, column: str = "valid_ppl") -> dict[str, pd.DataFrame]:

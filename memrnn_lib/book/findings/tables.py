@@ -1,8 +1,9 @@
-"""Intervals over seeds as the cells of a table, or as the rows that `seed_intervals` draws."""
+"""The shapes of table that the findings share: intervals as cells or rows, and a sweep's runs."""
 
 import math
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from ...reports.intervals import Interval
@@ -44,3 +45,12 @@ def means_table(table: pd.DataFrame, formats: Mapping[str, str]) -> pd.DataFrame
         means = {m: in_short(summed_up(rows_of(rows, unit, m)), f) for m, f in formats.items()}
         cells[unit] = means | {"seeds": str(rows.groupby("measure").size().min())}
     return pd.DataFrame.from_dict(cells, "index").rename_axis("unit")
+
+
+def as_sweep(runs: pd.DataFrame, column: str = "valid_ppl") -> pd.DataFrame:
+    """Recorded perplexities as ``unit, bptt, seed, perplexity``.
+
+    A diverged run counts as the worst: its perplexity is infinite.
+    """
+    runs = runs.rename(columns={"cell": "unit", column: "perplexity"})
+    return runs[["unit", "bptt", "seed", "perplexity"]].fillna({"perplexity": np.inf})

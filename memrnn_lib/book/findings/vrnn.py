@@ -16,6 +16,7 @@ from ...store import default_store
 from ...training.config import TrainingConfig
 from ..experiments.plan import load_plan
 from ..experiments.results import recorded
+from .tables import as_sweep
 
 VRNN_AT_5 = "VRNN at rate 5"
 PAPERS_UNITS = {
@@ -88,8 +89,7 @@ def vrnn_at_rate_5(table: str | None = None, study: str = "indicators") -> pd.Da
 def sweep_at_rate_5() -> pd.DataFrame:
     """Its runs at every BPTT length, in the form of `sweep_runs`."""
     runs = perplexity_table(_jobs_at_rate_5("round-2-vrnn-rate-5-sweep"))
-    runs = runs.assign(unit=VRNN_AT_5, perplexity=runs.valid_ppl.fillna(np.inf))
-    return runs[["unit", "bptt", "seed", "perplexity"]]
+    return as_sweep(runs.assign(cell=VRNN_AT_5))
 
 
 def vrnn_perplexity() -> Interval:

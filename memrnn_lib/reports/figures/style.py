@@ -36,6 +36,7 @@ _UNITS = {
     "delta": ("#E69F00", "X"),
     "ngram": ("#777777", "P"),
 }
+_KEPT = _UNITS | {"vrnn at rate 5": ("#00543D", "<")}  # a darker shade of the VRNN's green
 _OTHERS = (("#332288", "D"), ("#CC79A7", "v"), ("#777777", "P"), ("#E69F00", "X"), ("#56B4E9", "*"))
 WORDS, STATES, OVERLAP, GREY = "#4638A8", "#DB8F00", "#CC79A7", "#666666"
 PAPER, INK, FAINT = "#ffffff", "#222832", "#dddddd"
@@ -250,7 +251,7 @@ def label(name: object) -> str:
 
 def looks(names: Iterable[object]) -> dict[object, dict[str, Any]]:
     """Colour, marker and legend entry for each line. The built-in units always keep theirs."""
-    own = {name: _UNITS.get(str(name).lower()) for name in names}
+    own = {name: _KEPT.get(str(name).lower()) for name in names}
     spare = cycle([look for look in _OTHERS if look not in own.values()])
     pairs = {name: look or next(spare) for name, look in own.items()}
     return {

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from memrnn_lib.book.findings import FLUCTUATION, evidence, judge
-from memrnn_lib.book.findings.vrnn import word_pair_perplexity
+from memrnn_lib.book.findings.vrnn import VRNN_AT_5, word_pair_perplexity
+from memrnn_lib.reports.figures.style import colours
 
 TRAIN = np.array([0, 1, 0, 1, 0, 2])
 
@@ -49,3 +50,9 @@ def test_at_rate_5_a_fluctuation_is_judged_on_its_own_sweep(monkeypatch, line, s
     monkeypatch.setattr(evidence, "sweep_at_rate_5", lambda: pd.DataFrame(runs + only_at_35))
     finding = judge(evidence.evidence_at_rate_5(), {})[FLUCTUATION]["ptb"]
     assert (finding.verdict, finding.seeds) == (verdict, seeds)
+
+
+def test_at_rate_5_it_has_one_colour_of_its_own_whatever_stands_beside_it():
+    among_all = colours(["lstm", "gru", "vrnn", "mingru", "lru", "delta", "ngram", VRNN_AT_5])
+    assert among_all[VRNN_AT_5] == colours([VRNN_AT_5])[VRNN_AT_5]
+    assert len(set(among_all.values())) == len(among_all)
