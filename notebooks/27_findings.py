@@ -413,6 +413,10 @@ say(
     "The gated units do score above the VRNN in coverage."
     if ahead and all(check.outcome == "passes" for check in ahead)
     else "",
+    "Its main score is not blind to memory: a network that sees only one word scores lower "
+    "([chapter 28](28_worth_of_memory.ipynb))."
+    if follows(limited, "SCFM") == "yes"
+    else "",
     "And its method is stated clearly enough to be rebuilt and tested. These claims hold in full:",
 )
 entries(HOLDS)

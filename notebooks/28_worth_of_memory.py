@@ -228,7 +228,9 @@ numbers = {
         "perplexity": f"{perplexity[k]:.1f}",
         "price": in_short(cost, "+.1%"),
         "seeds": cost.seeds_in_words.replace(" seeds", ""),
-        "fresh seeds alone": in_short(fresh_price[k], "+.1%") if k in fresh_price else None,
+        "fresh seeds alone": f"{in_short(alone, '+.1%')}, {alone.seeds_in_words}"
+        if (alone := fresh_price.get(k)) and alone.seeds
+        else None,
         "dropped": in_short(ways["earlier words dropped"][k], "+.0%"),
         "replaced": in_short(ways["earlier words replaced"][k], "+.0%"),
     }
@@ -258,7 +260,7 @@ if 1 in price:
         f"full LSTM: their price is {price[enough]:+.1%}."
         if enough
         else "Our rule calls K words enough if the whole interval of their price, and of every "
-        f"longer K, lies within {100 * p.tolerance:g}%. The recorded seeds show that for no K.",
+        f"longer K, lies within {100 * p.tolerance:g}%. On the recorded seeds, no K passes.",
         no_memory_price=price[1].mean,
     )
     replaced, dropped = ways["earlier words replaced"][1], ways["earlier words dropped"][1]
@@ -337,6 +339,13 @@ for question, answers in marks.items():
     if answers.isin(["yes", "no"]).any():
         passing = (f"“{name}”" for name in answers.index[answers == "yes"])
         say(f"What {question}: {listed(passing, 'no measure')}.")
+if marks.loc["SCFM", "follows K"] == "yes":
+    none, five, full = (rows_of(table, k, "SCFM") for k in (1, 5, FULL))
+    say(
+        "**That is a point for the paper: its main score is not blind to memory.** From one word "
+        f"to five, SCFM moves by {compared(five, none):+.2f}. From five words to all, it moves by "
+        f"{compared(full, five):+.2f}, though that limit still has a price of {price[5]:+.1%}."
+    )
 tabulate(
     means_table(table, dict.fromkeys(names, ".3g")).T.rename_axis("measure").add_prefix("K = "),
     "Means over seeds, with 95% intervals.",
