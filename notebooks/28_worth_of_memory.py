@@ -344,7 +344,9 @@ if marks.loc["SCFM", "follows K"] == "yes":
     say(
         "**That is a point for the paper: its main score is not blind to memory.** From one word "
         f"to five, SCFM moves by {compared(five, none):+.2f}. From five words to all, it moves by "
-        f"{compared(full, five):+.2f}, though that limit still has a price of {price[5]:+.1%}."
+        f"{compared(full, five):+.2f}, though that limit still has a price of {price[5]:+.1%}.",
+        "The rule for following $K$ was fixed before the runs. We picked these two comparisons "
+        "after seeing them, so read them as a description and not as a test.",
     )
 tabulate(
     means_table(table, dict.fromkeys(names, ".3g")).T.rename_axis("measure").add_prefix("K = "),
