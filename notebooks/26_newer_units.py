@@ -243,9 +243,9 @@ direct |= {"word preference, shuffled words": "z.3f"}
 if len(means := means_table(table, direct)):
     tabulate(
         means,
-        f"Means over seeds, with 95% intervals. The context is at a tolerance of "
-        f"{100 * p.tolerance:g}%. No memory gives lengths of 1, and about 0 for the others. A "
-        "larger state has more room for capacity.",
+        "Each unit at its best rate: means over seeds, with 95% intervals. The context is at a "
+        f"tolerance of {100 * p.tolerance:g}%. No memory gives lengths of 1, and about 0 for the "
+        "others. A larger state has more room for capacity.",
         RECORDED,
     )
 
@@ -266,8 +266,9 @@ hulls = ["SCRR", "SCPR", "SCFM", "SCFM, wrong text", "ECIOR", "ICIOR", "CIHR"]
 if gaps("SCFM"):
     tabulate(
         means_table(table, dict.fromkeys(hulls, "z.2f")).T.rename_axis("indicator"),
-        f"The indicators at W = {p.window}, as means over seeds with 95% intervals. For ECIOR and "
-        "ICIOR, lower is better.",
+        f"The indicators at W = {p.window}, with each unit at its best rate: means over seeds, "
+        "with 95% intervals. For ECIOR and ICIOR, lower is better. No score is below 0, though "
+        "the interval of a few seeds may reach there.",
         RECORDED,
     )
     if table.value[table.measure == "SCFM"].max() > 0:
