@@ -36,7 +36,7 @@ def train(options: Namespace) -> None:
     from ..runs.lookup import get_run, run_bytes
     from ..runs.names import RUN_FILE, CorpusFacts, former_name, step_file, stored_name
     from ..store import COMPUTED, Output, default_store, waiting_for
-    from ..store.locks import lock_in_cache
+    from ..store.lookup import lock_in_cache
     from ..training.devices import check_device
 
     config = chosen_config(options)

@@ -1,9 +1,9 @@
 """Memory measured directly, on any model.
 
-Start at `price`, which says what the past is worth, as far back as its `horizon`.
-`context` and `gradient` ask what a model uses, and `lengths` turns their curves into numbers of
-words. `capacity` and `preference` ask what a state holds, and `layers` puts those two questions to
-each layer of a model. The `battery` takes them in turn, and a `profile` holds their answers.
+Start at `price`, which says what the past is worth. `context` and `gradient` ask what a model uses;
+all three look at the places that `sampling` picks. `capacity` and `preference` ask what a state
+holds, and `layers` puts those two questions to each layer of a model. The `battery` takes the
+measures in turn, and a `profile` holds their answers.
 """
 
 import lazy_loader

@@ -1,6 +1,6 @@
 from .capacity import by_layer
 from .defaults import STRICT_TOLERANCE
-from .lengths import share_kept
+from .profile import share_kept
 from .price import hedge, mixed, read_pasts
 from .price_tables import KINDS
 from .profile import QUANTITIES

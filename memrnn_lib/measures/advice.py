@@ -10,7 +10,7 @@ from ..errors import check_positive
 from ..intervals import Interval
 from ..training.run import Run, check_trained_on
 from .defaults import CONTEXT_TOLERANCE, GRADIENT_TOLERANCE, STRICT_TOLERANCE
-from .lengths import context_length, gradient_length, share_kept
+from .profile import context_length, gradient_length, share_kept
 
 
 def _if_seen(length: Interval) -> int | None:

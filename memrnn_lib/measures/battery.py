@@ -21,10 +21,9 @@ from .context import (
 )
 from .defaults import GRADIENT_PLACES, chosen_measures
 from .gradient import check_gradient_reaches, gradient_decay, usual_lags
-from .horizon import FIRST_HORIZON, LONG_READING
 from .layers import excerpts, prefer_layers, read_layers, widths
-from .price import price_of
-from .price_tables import PASTS, PRICE_CUTS
+from .price import price_of, price_seconds
+from .sampling import FIRST_HORIZON
 from .sizing import read_out_seconds
 
 Tables = dict[str, pd.DataFrame]
@@ -64,9 +63,10 @@ class Battery:
     def all_cautions(self) -> list[str]:
         cautions = list(dict.fromkeys(self.cautions))
         if self.smaller_samples:
+            hint = "" if self.positions else " `positions` sets the size of the samples."
+            samples = joined(self.smaller_samples)
             cautions.append(
-                "The model is slow, so it was tried on less than usual: "
-                f"{joined(self.smaller_samples)}. `positions` sets the size of the samples."
+                f"The model is slow, so it was tried on less than usual: {samples}.{hint}"
             )
         return cautions
 
@@ -121,13 +121,7 @@ class Battery:
         model, tokens = self.model, self.tokens
         horizon = self.horizon or min(2 * FIRST_HORIZON, len(tokens) // 8)
         if measure == "price":
-            each = 2 * PASTS * min(horizon, FIRST_HORIZON) + 5 * horizon
-            usual = min(PRICE_CUTS * FIRST_HORIZON // horizon, PRICE_CUTS, len(tokens))
-            cuts = self.fewer or model.affordable(usual, each, 8)
-            longest = min(LONG_READING, model.max_length or LONG_READING, len(tokens) // 4)
-            wanted = min(16 * (self.fewer or PRICE_CUTS), len(tokens)) // max(longest // 8, 1)
-            long_readings = model.affordable(max(wanted, 4), 5 * longest, 2)  # for the horizon
-            return model.seconds(cuts * each + 3 * longest * long_readings)
+            return price_seconds(model, tokens, horizon, self.fewer)
         if measure == "context":
             longest = self.max_context or longest_context(model, tokens, horizon)
             cut = earlier_words(model, tokens, longest)

@@ -20,9 +20,8 @@ from .defaults import (
     HORIZON,
     NEAR_CONTEXTS,
 )
-from .horizon import find_horizon
 from .price_tables import PRICE_CUTS
-from .sampling import margin, random_starts
+from .sampling import find_horizon, margin, random_starts
 
 _LONGEST_BY_DEFAULT = 256
 ABLATIONS = ("truncated", "shuffled", "replaced")

@@ -16,9 +16,15 @@ from ..models.wrapping import as_subject
 from ..progress import progress
 from ..sequences import warn
 from ..tuned.pasts import read_likely_pasts
-from .horizon import FIRST_HORIZON, find_horizon, log_chances
 from .price_tables import PASTS, PRICE_CUTS, ContextPrice, tabulated
-from .sampling import random_starts
+from .sampling import (
+    FIRST_HORIZON,
+    LONG_READING,
+    find_horizon,
+    log_chances,
+    long_readings,
+    random_starts,
+)
 
 _POOL = 512  # pasts to draw from
 _FEWEST_CUTS = 8
@@ -93,6 +99,27 @@ def _draw_pasts(
     return np.array([random.choice(pool, count, p=row) for row in chances])
 
 
+def _sample(model: Subject, horizon: int, pasts: int) -> tuple[int, int, int]:
+    """The length of a cut's true past and of its other pasts, and the tokens read for each cut."""
+    before = min(horizon, (model.max_length or 2 * horizon) - horizon)
+    length = min(before, FIRST_HORIZON)  # longer pasts would only be surer of false things
+    return before, length, 2 * pasts * length + 5 * horizon
+
+
+def _usual_cuts(model: Subject, horizon: int, tokens_each: int) -> int:
+    wanted = PRICE_CUTS * FIRST_HORIZON // max(horizon, FIRST_HORIZON)
+    return model.affordable(wanted, tokens_each, _FEWEST_CUTS)
+
+
+def price_seconds(model: Subject, tokens: Array, horizon: int, positions: int | None) -> float:
+    """A rough time for `price_of`, if it comes to this horizon."""
+    longest = min(LONG_READING, model.max_length or LONG_READING, len(tokens) // 4)
+    readings = long_readings(model, tokens, longest, positions or PRICE_CUTS)
+    each = _sample(model, max(min(horizon, longest // 2), 1), PASTS)[2]
+    cuts = min(positions or _usual_cuts(model, horizon, each), len(tokens))
+    return model.seconds(cuts * each + 3 * longest * readings)
+
+
 def price_of(
     model: Subject,
     tokens: Array,
@@ -107,11 +134,9 @@ def price_of(
     with model.evaluating(check_integer("seed", seed, 0, MAX_SEED)):
         found = find_horizon(model, tokens, horizon, asked, seed)
         horizon = found.tokens
-        before = min(horizon, (model.max_length or 2 * horizon) - horizon)
-        length = min(before, FIRST_HORIZON)  # longer pasts would only be surer of false things
+        before, length, each = _sample(model, horizon, pasts)
         if positions is None:
-            asked = min(asked, asked * FIRST_HORIZON // horizon)
-            asked = model.affordable(asked, 2 * pasts * length + 5 * horizon, _FEWEST_CUTS)
+            asked = _usual_cuts(model, horizon, each)
         cuts = before + np.sort(random_starts(tokens, before + horizon + 1, asked, seed))
         others = _draw_pasts(model, tokens, cuts, horizon, length, pasts, seed)
 

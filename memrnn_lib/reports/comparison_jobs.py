@@ -177,7 +177,7 @@ def _measure(
     open_model: Callable[[], Any], tokens: Array, sampling: Record, about: Record, _: Work
 ) -> Record:
     with torch_threads(1):
-        profile = profile_of(open_model(), tokens, **sampling)
+        profile = profile_of(open_model(), tokens, to_store=True, **sampling)
     return tables_record(PROFILE.name, about, profile.to_tables())
 
 

@@ -18,6 +18,7 @@ from ..store import Record, Store, cache_dir, default_store, read_record
 from ..training.config import TrainingConfig
 
 MEASURED, DIVERGED, NOT_REACHED, FAILED = "measured", "diverged", "not reached", "failed"
+NOT_KEPT = "not kept"
 
 _FIRST = (
     *("model", "seed", "epoch", "parameters", "state_size", "valid_ppl", "bits", "span"),
@@ -31,7 +32,10 @@ _WHOLE = (
     *("seed", "epoch", "parameters", "state_size", "unit_parameters", "capacity_directions"),
     *("epochs", "max_epochs"),
 )
-_ANOTHER_COURSE = "These weights were trained again, and took another course than the stored run."
+_ANOTHER_COURSE = (
+    "The stored run did not keep these epochs, and training it again gave another network. "
+    "Another --seed, or an empty MEMRNN_CACHE, trains one that keeps them."
+)
 
 
 def has_not_learnt(perplexity: Any, unigram_perplexity: Any) -> Any:
@@ -91,11 +95,13 @@ def memory_rows(job: Job, store: Store, tolerances: Record) -> list[Record]:
         row: Record = {**facts, "epoch": step.epoch, "final": False, "status": status}
         row["valid_ppl"] = math.nan
         if step.is_due(record) and (found := job.find(name, store)):
-            row |= _measured(found[0], tolerances)
-            row["valid_ppl"] = read_record(found[0])["valid_ppl"]
-            then = record["history"][step.epoch - 1] if step.epoch else row
-            if not math.isclose(row["valid_ppl"], then["valid_ppl"], rel_tol=1e-3):
-                row["note"] = _ANOTHER_COURSE
+            perplexity = read_record(found[0])["valid_ppl"]
+            then = record["history"][step.epoch - 1]["valid_ppl"] if step.epoch else perplexity
+            rounding = 1e-5 if record["device"] == "cpu" else 1e-3  # epochs are measured on a CPU
+            if math.isclose(perplexity, then, rel_tol=rounding):
+                row |= _measured(found[0], tolerances) | {"valid_ppl": perplexity}
+            else:
+                row |= {"status": NOT_KEPT, "note": _ANOTHER_COURSE}
         rows[step.epoch] = row
     return [rows[epoch] for epoch in sorted(rows)]
 

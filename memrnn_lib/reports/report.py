@@ -15,8 +15,7 @@ import pandas as pd
 from ..geometry import LOWER_IS_BETTER, Assessment, plateau
 from ..measures.capacity import Capacity, by_layer
 from ..measures.defaults import CONTEXT_TOLERANCE, GRADIENT_TOLERANCE
-from ..measures.lengths import context_length
-from ..measures.profile import MemoryProfile, profile_of
+from ..measures.profile import MemoryProfile, context_length, profile_of
 from ..store import Output
 from .figures.direct import Curves
 from .pages import paragraph, render

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ..corpus import Corpus
-from ..measures.defaults import CONTEXT_PLACES, GRADIENT_LAGS, HORIZON, chosen_measures
+from ..measures.defaults import GRADIENT_LAGS, HORIZON
 from ..measures.profile import profile_of
 from ..store import (
     RECORDED,
@@ -76,16 +76,9 @@ class Study:
 
 
 def _profile(sampling: Record, run: Run, corpus: Corpus, _: Store) -> Tables:
-    return profile_of(run.model, corpus.valid, **sampling).to_tables()
+    return profile_of(run.model, corpus.valid, to_store=True, **sampling).to_tables()
 
 
-_SHARE_OF_TIME = {
-    "price": 0.4,
-    "context": 0.35,
-    "gradient": 0.05,
-    "capacity": 0.17,
-    "preference": 0.03,
-}
 _SETTINGS = [HORIZON, GRADIENT_LAGS]
 PROFILE = Study(
     partial(_profile, {}), _SETTINGS, 65, ("read_out", ["r2"]), version=4, name="direct"
@@ -96,10 +89,8 @@ def profile_study(sampling: Record) -> Study:
     """`PROFILE`, with these arguments of `profile_of` in place of the usual ones."""
     if not sampling:
         return PROFILE
-    share = max(sampling.get("positions", CONTEXT_PLACES) / CONTEXT_PLACES, 0.05)
-    share *= sum(_SHARE_OF_TIME[name] for name in chosen_measures(sampling.get("measures")))
-    settings, seconds = [PROFILE.settings, sampling], PROFILE.seconds * share
-    return replace(PROFILE, measure=partial(_profile, sampling), settings=settings, seconds=seconds)
+    settings = [PROFILE.settings, sampling]
+    return replace(PROFILE, measure=partial(_profile, sampling), settings=settings)
 
 
 @dataclass(frozen=True, eq=False)

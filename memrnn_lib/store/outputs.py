@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .formats import csv_text, read_record, utf8, write_bytes, write_record
-from .locks import waiting_for
+from .lookup import waiting_for
 
 MANIFEST, _LOCK = ".memrnn-output.json", ".memrnn-output.lock"
 

@@ -16,5 +16,5 @@ module         what it computes                             plain twin
 ============== ============================================ ===========================
 
 ``twins`` chooses between the two in training. Numba compiles the kernels on first use, so the
-package stays pure Python. ``compiling`` says how, and ``threads`` holds the output layer's threads.
+package stays pure Python. ``compiling`` says how.
 """

@@ -16,7 +16,7 @@ from torch.nn import functional
 from . import output
 from .delta import delta_rule_in_chunks
 from .gru import run_gru
-from .threads import all_threads_here, is_forked
+from .output import all_threads_here, is_forked
 
 Plain = TypeVar("Plain", bound=Callable[..., Any])
 

@@ -11,8 +11,7 @@ from torch import nn
 
 from memrnn_lib import context_use, gradient_decay, memory_capacity, read_out, word_preference
 from memrnn_lib.book.experiments.filters import Filter, states_of
-from memrnn_lib.measures.lengths import context_length, gradient_length
-from memrnn_lib.measures.profile import profile_of
+from memrnn_lib.measures.profile import context_length, gradient_length, profile_of
 from memrnn_lib.training.model import TiedModel
 
 pytestmark = pytest.mark.filterwarnings("error::memrnn_lib.SampleWarning")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from memrnn_lib import Advice, advise
-from memrnn_lib.measures.lengths import context_length, share_kept, stays_within
+from memrnn_lib.measures.profile import context_length, share_kept, stays_within
 
 
 def test_advice_finds_the_planted_dependency(run, corpus):

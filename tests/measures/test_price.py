@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from memrnn_lib import ContextPrice, MemrnnError, SampleWarning, context_price, wrap
 from memrnn_lib.measures import hedge, read_pasts
-from memrnn_lib.measures.horizon import log_chances
+from memrnn_lib.measures.sampling import log_chances
 from memrnn_lib.tuned.pasts import read_likely_pasts
 
 QUESTION = 4  # the other tokens are the four letters

@@ -10,15 +10,18 @@ from types import ModuleType
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from torch import nn
 
 from memrnn_lib import TrainingConfig, compare, load_corpus, recall, train
-from memrnn_lib.errors import InputError
+from memrnn_lib.errors import InputError, MemrnnError
+from memrnn_lib.measures.battery import Battery
 from memrnn_lib.measures.profile import profile_of
 from memrnn_lib.reports.comparison_jobs import comparison_jobs
 from memrnn_lib.runs.lookup import save_run
 from memrnn_lib.runs.workers import run_job
 from memrnn_lib.store import Store
+from memrnn_lib.training import loop
 
 CONFIG = TrainingConfig("vrnn", lr=2, epochs=3, width=8)
 SAMPLE = {"positions": 40, "max_context": 10}
@@ -90,6 +93,24 @@ def test_epochs_are_those_of_one_training_even_after_an_interruption(
     assert table.valid_ppl[0] == pytest.approx(len(corpus.vocabulary), rel=0.2)
     alone = profile_of(models[1], corpus.valid, **SAMPLE).summary()
     assert table.loc[1, alone.index].tolist() == pytest.approx(alone, abs=1e-3, nan_ok=True)
+
+
+def test_an_epoch_of_another_training_is_not_shown_beside_the_run(corpus, monkeypatch):
+    stored, untrained = quick("vrnn", corpus).table, loop.untrained
+    monkeypatch.setattr(loop, "untrained", lambda n, config: untrained(n, replace(config, seed=9)))
+    found = quick("vrnn", corpus, at_epochs=[1])
+    epoch, final = found.table.iloc[0], found.table.iloc[1]
+    assert (epoch.status, epoch.epoch) == ("not kept", 1)
+    assert epoch[["bits", "valid_ppl", "capacity"]].isna().all()
+    assert final.bits == stored.bits.item() and "another network" in found.cautions[0]
+
+
+def test_a_measure_that_ran_out_of_memory_is_tried_again(corpus, monkeypatch):
+    with monkeypatch.context() as short:
+        short.setattr(Battery, "capacity", lambda _: torch.empty(2**60, dtype=torch.int8))
+        with pytest.raises(MemrnnError, match="memory"):
+            quick("vrnn", corpus)
+    assert quick("vrnn", corpus).table.capacity.notna().all()
 
 
 def test_finished_runs_are_grouped_by_seed_and_not_measured_again(

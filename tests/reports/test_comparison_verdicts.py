@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 from memrnn_lib import Comparison
+from memrnn_lib.reports.comparison import NO_MEMORY, Ranking
 from memrnn_lib.reports.figures.comparisons import during_training
 from memrnn_lib.reports.memory_table import as_table
-from memrnn_lib.reports.ranking import NO_MEMORY, Ranking
 from memrnn_lib.store.formats import csv_text
 
 USUAL = {
@@ -50,6 +50,7 @@ LONG, SHORT, SCATTERED = (
         ((SHORT, seeds("gru", [20, 21, 22], bits_high=np.inf)), "at least 21 bits, against 5 bits "
          "for VRNN, and its lead of 16 bits (95% interval 13.7 or more"),
         ((LONG, seeds("vrnn", [4, 5, 6], bits_high=np.inf)), "We cannot tell"),
+        ((seeds("gru", [15], own=17, bits_high=np.inf),), "GRU carries an unknown amount of its"),
         ((LONG, seeds("vrnn", [40] * 3, text_id="b")), "not ranked"),
         ((LONG, SHORT, seeds("lstm", [90] * 3, valid_ppl=299)), "GRU remembers more"),
         ((seeds("a", [0.1, 0], own=0.2), seeds("b", [0, 0])), "We found no memory"),

@@ -18,7 +18,7 @@ from ...runs.studies import NetworkId, network_in, read_tables
 from ...runs.tables import perplexity_table, study_table
 from ...store import Output, Store, read_arrays, read_record, waiting_for, write_record
 from ...store.formats import arrays_bytes, record_text
-from ...store.locks import lock_in_cache
+from ...store.lookup import lock_in_cache
 from ...training.config import TrainingConfig
 from .studies import STUDIES
 from .studies.memory import CONTEXT, GRID

@@ -6,7 +6,7 @@ evidence. `indicators`, `sweeps`, `memory` and `units` each read one subject's r
 
 from ...intervals import Outcome, cost, difference, over_rises, which_seeds
 from .checks import FIRST_FRESH_SEED, FIRST_ROUND, Rule, tukey_steps
-from .claims import AGREEMENT, BPTT_BOUND, CLAIMS, Evidence, FAILS, FLUCTUATION, GATED, HOLDS
+from .claims import AGREEMENT, BPTT_BOUND, CLAIMS, Evidence, FAILS, GATED, HOLDS
 from .claims import MATERIAL, NOT_RUN, ON_THE_RECIPE, PARTLY, SHORT_BPTT, TOO_FEW_SEEDS
 from .claims import HALF, NEAR, ONE_PERCENT, PAPER_WINDOW, SAME_TREND, SETTLED, SLIGHT
 from .claims import UNDETERMINED

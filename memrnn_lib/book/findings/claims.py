@@ -269,7 +269,7 @@ def _bptt_bounds_memory(found: Evidence) -> Checks:
         yield Check(name, rise, "≤", ONE_PERCENT, True, ends=found.ends.get((cell, bptt), _NO_ENDS))
 
 
-AGREEMENT, SHORT_BPTT, FLUCTUATION, BPTT_BOUND = 14, 15, 16, 19
+AGREEMENT, SHORT_BPTT, BPTT_BOUND = 14, 15, 19
 ONLY_PTB = 2
 ABOUT_THE_VRNN = (2, 4, 5, 6, 7, 8, 9, 11, 12, 13, 16)
 CLAIMS: dict[int, tuple[str, Callable[[Evidence], Checks] | None]] = {

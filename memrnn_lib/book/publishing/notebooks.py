@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from pybtex.richtext import Text
 
-from ...store.folders import sources_dir
+from ...store.lookup import sources_dir
 from ...store.outputs import Output
 from ...version import VERSION
 from .sources import all_chapters, chapter_number

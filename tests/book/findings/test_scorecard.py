@@ -9,7 +9,7 @@ from scipy.stats import gmean
 from memrnn_lib.book.experiments.plan import load_plan
 from memrnn_lib.book.findings import scorecard
 from memrnn_lib.store import write_record
-from memrnn_lib.store.folders import recorded_dir
+from memrnn_lib.store.lookup import recorded_dir
 
 
 def store_eight_seeds(tmp_path, monkeypatch, worse_at_15):

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import studentized_range
 
 from memrnn_lib.book.experiments.plan import load_plan
-from memrnn_lib.book.findings import FLUCTUATION, judge, verdicts
+from memrnn_lib.book.findings import judge, verdicts
 from memrnn_lib.book.findings.checks import tukey_steps
 from memrnn_lib.book.findings.sweeps import VRNN_AT_5, bptt_cost, sweep_runs, word_pair_perplexity
 from memrnn_lib.reports.figures.style import colours
@@ -99,7 +99,7 @@ def test_at_rate_5_a_fluctuation_is_judged_on_its_own_sweep(monkeypatch, line, s
     ]
     only_at_35 = [{"seed": 99, "bptt": 35, "perplexity": 171}]
     monkeypatch.setattr(verdicts, "sweep_at_rate_5", lambda: pd.DataFrame(runs + only_at_35))
-    finding = judge(verdicts.evidence_at_rate_5(), {})[FLUCTUATION]["ptb"]
+    finding = judge(verdicts.evidence_at_rate_5(), {})[16]["ptb"]
     assert (finding.verdict, finding.seeds) == (verdict, seeds)
 
 

@@ -21,7 +21,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from memrnn_lib.book.chapter.display import read_outcomes
 from memrnn_lib.book.publishing import execution, rendering, sources
 from memrnn_lib.errors import InputError
-from memrnn_lib.store import COMPUTED, RECORDED, folders
+from memrnn_lib.store import COMPUTED, RECORDED, lookup
 
 ROOT = Path(__file__).parents[3]
 HEADER = """\
@@ -55,7 +55,7 @@ def write_chapter(tmp_path, monkeypatch):
     for name in ("_config.yml", "_toc.yml"):
         shutil.copy(ROOT / name, bundled)
     (bundled / "notebooks").mkdir()
-    monkeypatch.setattr(folders, "_PACKAGE", bundled.parent)
+    monkeypatch.setattr(lookup, "_PACKAGE", bundled.parent)
 
     def write(code, name="01_toy"):
         (bundled / f"notebooks/{name}.py").write_text(HEADER + code + "\n", encoding="utf-8")
@@ -301,11 +301,11 @@ def test_one_ctrl_c_stops_every_kernel(write_chapter, tmp_path):
         write_chapter(f"{deaf}open(f'{{os.getpid()}}.pid', 'w').close()\ntime.sleep(600)", name)
     start = (
         "import pathlib, sys; from memrnn_lib import cli, store; "
-        f"store.folders._PACKAGE = pathlib.Path({str(tmp_path / 'package')!r}); "
+        f"store.lookup._PACKAGE = pathlib.Path({str(tmp_path / 'package')!r}); "
         "sys.exit(cli.main())"
     )
     with subprocess.Popen([sys.executable, "-c", start, "book"]) as command:
-        while len(list(Path().glob("*.pid"))) < min(2, folders.cores()):
+        while len(list(Path().glob("*.pid"))) < min(2, lookup.cores()):
             assert command.poll() is None
             time.sleep(0.05)
         command.send_signal(signal.SIGINT)

@@ -4,6 +4,6 @@ A study imports torch only when it runs, so that reading its results stays quick
 list a `Study` in the ``STUDIES`` of a module here; a plan then asks for it by its name.
 """
 
-from . import hulls, memory, scenes, spans
+from . import hulls, memory, spans
 
-STUDIES = {each.name: each for part in (hulls, memory, scenes, spans) for each in part.STUDIES}
+STUDIES = {each.name: each for part in (hulls, memory, spans) for each in part.STUDIES}

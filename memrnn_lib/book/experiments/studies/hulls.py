@@ -14,7 +14,7 @@ from ....runs.estimates import PROJECTION_SECONDS
 from ....runs.studies import Study, Tables
 from ....store import Store
 from ....training.run import Run
-from ...figures.phrases import PAPERS_PHRASE, phrase_map
+from ...figures import phrases
 
 SAMPLE = 100  # sequences, or 3,500 tokens
 SATURATED = 0.99
@@ -106,9 +106,15 @@ def _moved_words(
 
 
 def _phrase(run: Run, corpus: Corpus, _: Store) -> Tables:
-    return {"map": phrase_map(PAPERS_PHRASE, corpus, run.embeddings)}
+    return {"map": phrases.phrase_map(phrases.PAPERS_PHRASE, corpus, run.embeddings)}
 
 
+def _scenes(run: Run, corpus: Corpus, _: Store) -> Tables:
+    """The explorer's own sentences, projected once so that no build need wait for t-SNE."""
+    return {"scenes": pd.DataFrame(phrases.place_sentences(run, corpus, _SENTENCES))}
+
+
+_SENTENCES = (phrases.FIRST_SENTENCE, *phrases.SENTENCES)
 _VALUES = ("chance", ["value"])
 STUDIES = [
     Study(
@@ -139,5 +145,6 @@ STUDIES = [
         _VALUES,
         name="moved-words",
     ),
-    Study(_phrase, [PAPERS_PHRASE], 1, None, name="phrase"),
+    Study(_phrase, [phrases.PAPERS_PHRASE], 1, None, name="phrase"),
+    Study(_scenes, [_SENTENCES, phrases.BACKGROUND_SEQUENCES], 6, None, name="scenes"),
 ]
