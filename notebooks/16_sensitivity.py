@@ -63,7 +63,7 @@ from memrnn_lib.book.figures import (
     styled,
     windows,
 )
-from memrnn_lib.book.findings import OURS, at_window, full_size_recipes, scorecard
+from memrnn_lib.book.findings import OURS, VRNN_AT_5, at_window, full_size_recipes, scorecard
 from memrnn_lib.geometry import Window
 
 use_book_style()
@@ -184,8 +184,8 @@ with conclusion():
     say(
         f"t-SNE's own luck matters little: a new seed moves SCFM by {reseeded:.2f} at most. The",
         f"other choices matter more. One and the same GRU scores from {gru.min():.2f} to",
-        f"{gru.max():.2f}. The LSTM's cell state, which is built to be its memory, scores",
-        f"{lstm['cell state']:.2f}. And when we cut the same states into sequences of 70, the",
+        f"{gru.max():.2f}. The LSTM's cell state, its store of memory, is not tied to the words",
+        f"and scores {lstm['cell state']:.2f}. And when we cut the text into sequences of 70, the",
         f"LSTM's plateau moves from {bends['baseline']:.0f} words to",
         f"{bends['T = 70']:.0f}, because the curve has gone on rising.",
     )
@@ -224,21 +224,23 @@ with conclusion():
     assert p.indicator == "scfm" and ours["gru"] < sample["gru"] - 0.2
     assert ours["lstm"] > ours["gru"] + 0.3 and abs(every["lstm"] - every["gru"]) < 0.05
     assert (full.idxmin(axis=1) == "vrnn").all()
+    assert abs(values[VRNN_AT_5] - values["lstm"])["every token"] < 0.05
     say(
-        f"More text takes the GRU from {sample['gru']:.2f} to {ours['gru']:.2f}, which breaks our",
-        "third law: it should only have narrowed an interval. And **the LSTM's lead over the GRU",
-        f"belongs to the recipe.** Under ours it is {ours['lstm']:.2f} against {ours['gru']:.2f}.",
-        f"With every token it is gone, at {every['lstm']:.2f} against {every['gru']:.2f}. The",
-        "paper found the two close together, so it may well differ from us here without an error",
-        "on either side. What no recipe in this table changes is that the VRNN comes last.",
+        f"More text takes the GRU from {sample['gru']:.2f} to {ours['gru']:.2f}, which breaks",
+        "[our third law](15_known_systems.ipynb#the-laws-of-a-measure): it should only have",
+        "narrowed an interval. And **the LSTM's lead over the GRU belongs to the recipe.** Under",
+        f"ours it is {ours['lstm']:.2f} against {ours['gru']:.2f}. With every token it is gone, at",
+        f"{every['lstm']:.2f} against {every['gru']:.2f}. The paper found the two close together,",
+        "so we may differ without an error on either side. The paper's VRNN comes last in every",
+        "row. But on the sample, every token puts the VRNN at rate 5 level with the LSTM.",
     )
 
 # %% [markdown]
 # ## Which claims survive?
 #
-# Now put the paper's claims to every recipe, with the checks of
+# Now put the paper's claims to every recipe, with the numbers and checks of
 # [the scorecard](13_scorecard.ipynb). A column of filled dots is a claim that holds however the
-# map is drawn. A mixed column says as much about the recipe as about the networks.
+# map is drawn.
 
 
 # %% tags=["hide-input"]
@@ -285,10 +287,9 @@ with conclusion():
     turning = [claim for claim, each in findings.items() if len(set(each.full_size_recipes)) > 1]
     assert min(len(always), len(never), len(turning)) > 1
     say(
-        f"Of these {len(share)} claims, {len(always)} hold under every recipe and {len(never)}",
-        f"under none. The other {len(mixed)} come and go. Even the full-size recipes disagree on",
-        f"claims {listed(turning)}, which is why the scorecard says that those depend on the",
-        "recipe.",
+        f"Claims {listed(always)} hold under every recipe, and {len(never)} others under none.",
+        f"The remaining {len(mixed)} come and go. Even the full-size recipes disagree on claims",
+        f"{listed(turning)}, which is why the scorecard says that those depend on the recipe.",
     )
 
 # %% [markdown]
@@ -298,10 +299,10 @@ with conclusion():
 # indicators are about distances or places. Two facts let us take them in all 50 dimensions.
 #
 # **The centre is just a mean.** The {term}`central idea` of a window is the point on which its hull
-# would balance. For a triangle that is the mean of the corners, and so it is for a pyramid. Each is
-# a {term}`simplex`: a set of points in which every one adds a new direction. A plane has room for
-# three such points, and 50 dimensions have room for 51. So a window's distinct words nearly always
-# form a simplex, and so do its states.
+# would balance. For a triangle that is the mean of the corners, and so it is for a tetrahedron.
+# Each is a {term}`simplex`: a hull in which every further corner adds a new direction. A plane has
+# room for three such corners, and 50 dimensions have room for 51. So a window's distinct words
+# nearly always form a simplex, and so do its states.
 #
 # **A hit becomes a distance.** Fifteen words span at most 14 of the 50 directions. Their hull is as
 # flat as a sheet of paper in a room, and no state lands exactly on it. But we can ask by how much
@@ -336,8 +337,8 @@ for unit in units:
     net = network(p.corpus, unit)
     read = collect_states(net.run, net.corpus.valid, sequences=p.live_sequences)
     x, h = read.inputs, read.hidden
-    exact[unit, "right"] = exact_indicators(x, h, p.window)
-    exact[unit, "wrong"] = exact_indicators(x, np.roll(h, len(h) // 2, axis=0), p.window)
+    for text, hidden in {"right": h, "wrong": np.roll(h, len(h) // 2, axis=0)}.items():
+        exact[unit, text] = exact_indicators(x, hidden, p.window)
 
 # %% tags=["hide-input"]
 exact["copy", "right"] = exact_indicators(x, x, p.window)
@@ -345,8 +346,9 @@ exact["copy", "wrong"] = exact_indicators(x, np.roll(x, len(x) // 2, axis=0), p.
 lengths = pd.concat(exact, names=["system", "text"]).droplevel("window").drop(columns="simplices")
 right, wrong = (lengths.xs(text, level="text") for text in ("right", "wrong"))
 shorter = 1 - right / wrong
+entries = right.map("{:.2f}".format) + shorter.map(" ({:z.0%})".format)
 tabulate(
-    right.map("{:.2f}".format) + shorter.map(" ({:z.0%})".format),
+    entries.rename(columns={"distance": "to the hull"}),
     f"Exact lengths at W = {p.window}, on {len(x)} sequences ({seeds_of(units)}). In brackets is "
     "how much shorter each is than with the wrong text. Compare units by that share, since each "
     "network has a space and a scale of its own.",
@@ -364,7 +366,7 @@ with conclusion():
         f"nearer to the right text: ICIO is {gain['lstm']:.0%} shorter than chance for the LSTM,",
         f"and {gain['gru']:.0%} for the GRU. But look at the last row. The copy, which remembers",
         "nothing, has a perfect ICIO of 0. Dropping the map removes its choices, and leaves the",
-        "fault of chapter 15 as it was.",
+        "fault of chapter 15: nearness to the words is not memory.",
     )
 
 # %% [markdown]
@@ -372,8 +374,8 @@ with conclusion():
 #
 # - A score belongs to the map as well as to the network. One sensible change of recipe takes away
 #   the LSTM's whole lead over the GRU, so quote a score with the recipe that made it.
-# - A few of the paper's claims hold under every recipe that we tried. That makes them reliable
-#   statements about the hulls, though not yet about memory.
+# - A few of the paper's claims hold under every recipe that we tried. They may still depend on
+#   the training, and they are about hulls, not yet about memory.
 # - The offsets can be had exactly, with no map. They still measure nearness to the words, and a
 #   copy still wins.
 #
@@ -395,7 +397,8 @@ with conclusion():
 
 # %%
 shear = np.array([[2, 1], [0, 0.5]])
-before, after = (memory_indicators([words @ m], [states @ m]).loc[4] for m in (np.eye(2), shear))
+before = memory_indicators([words], [states]).loc[4]
+after = memory_indicators([words @ shear], [states @ shear]).loc[4]
 print([name for name in before.index[:6] if np.isclose(before[name], after[name])])
 
 # %% [markdown]
@@ -428,7 +431,7 @@ print([round(hull_distance(point, x[0]), 4) for point in (inside, nudged)])
 # %% [markdown]
 # The mean of the words lies in their hull, so its distance is 0. The nudge has a part along each of
 # the 50 directions, and the hull of 35 words spans at most 34 of them. Whatever falls along the
-# others leads straight off the hull. That is why a hit is a useful idea only in the plane.
+# others leads straight off the hull. That is why a hit is a useful idea only in few dimensions.
 
 # %% [markdown]
 # ```{solution-end}

@@ -80,8 +80,8 @@ use_book_style()
 # ## The proof
 #
 # The same two steps work for any vector $c$. The VRNN, the LSTM and the GRU all meet the word
-# vector $x$ only in sums of the form $Ax + b$, one for each {term}`gate` and one for the new
-# content, where $A$ is a matrix of weights and $b$ a bias. Replace $x$ by $x + c$, and $b$ by
+# vector $x$ only in sums of the form $Ax + b$, one for each {term}`gate` and one for the
+# proposal, where $A$ is a matrix of weights and $b$ a bias. Replace $x$ by $x + c$, and $b$ by
 # $b - Ac$:
 #
 # $$
@@ -90,16 +90,16 @@ use_book_style()
 #
 # The first word therefore gives the same state as before. The second then starts from the same
 # state and receives the same sums, and so on through the text. Next, let $e_w$ be the vector of
-# word $w$, and $d_w$ its output bias. Its score $s_w = h \cdot e_w + d_w$ becomes
+# word $w$, and $b_w$ its output bias. Its score $s_w = h \cdot e_w + b_w$ becomes
 # $s_w + h \cdot c$, and its probability becomes
 #
 # $$
-# \frac{e^{s_w + h \cdot c}}{\sum_v e^{s_v + h \cdot c}} = \frac{e^{s_w}}{\sum_v e^{s_v}},
+# \frac{\exp(s_w + h \cdot c)}{\sum_v \exp(s_v + h \cdot c)} = \frac{\exp s_w}{\sum_v \exp s_v},
 # $$
 #
-# because $e^{h \cdot c}$ is a factor of every term, above and below. No state and no prediction has
-# changed. But the words now lie somewhere else, and all six indicators compare where the words lie
-# with where the states lie. Try it on a network of width 2, which needs no projection.
+# because $\exp(h \cdot c)$ is a factor of every term, above and below. No state and no prediction
+# has changed. But the words now lie somewhere else, and all six indicators compare where the words
+# lie with where the states lie. Try it on a network of width 2, which needs no projection.
 
 # %% tags=["remove-input"]
 widgets.shift()
@@ -108,12 +108,11 @@ widgets.shift()
 # ## The proof, tested
 #
 # Here is a whole VRNN in a few lines, with random weights, reading a random text before and after
-# the move. The last line is the control: move the words and forget the bias, and the states must
-# change.
+# the move. As a control we also move the words and forget the bias, which must change the states.
 
 # %%
 random = np.random.default_rng(p.seed)
-words, A, U = random.normal(size=(3, 4, 4)) / 2  # four words of width 4, and the unit's weights
+words, A, U = random.normal(size=(3, 4, 4)) / 2  # four words, and the weights
 b, c = random.normal(size=(2, 4))
 text = random.integers(4, size=20)
 
@@ -126,8 +125,10 @@ def read(words: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.array(steps)
 
 
-assert np.allclose(read(words + c, b - A @ c), read(words, b))
-assert not np.allclose(read(words + c, b), read(words, b))
+matched = np.abs(read(words + c, b - A @ c) - read(words, b)).max()
+forgotten = np.abs(read(words + c, b) - read(words, b)).max()
+print(f"largest change {matched:.6f}; with the bias forgotten, {forgotten:.6f}")
+assert matched < 1e-6 < forgotten
 
 # %% [markdown]
 # ## On a trained network
@@ -139,8 +140,8 @@ assert not np.allclose(read(words + c, b), read(words, b))
 # %%
 net = network(p.corpus, p.cells[-1])
 trained = collect_states(net.run, net.corpus.valid, sequences=40)
-width = trained.inputs.shape[-1]
-moves = {AS_TRAINED: np.zeros(width), CENTRED: centring_shift(trained), FAR_OFF: np.ones(width)}
+ones = np.ones(trained.inputs.shape[-1])
+moves = {AS_TRAINED: 0 * ones, CENTRED: centring_shift(trained), FAR_OFF: ones}
 
 versions, states, probabilities = {}, {}, {}
 for place, shift in moves.items():
@@ -167,10 +168,11 @@ for place, found in states.items():
 changes = pd.DataFrame(changes).T.rename_axis("words")
 
 # %% tags=["hide-input"]
+entries = changes.drop(columns="SCFM").add_prefix("change in a ")
 tabulate(
-    changes,
-    f"One {net.name} with its words moved: the largest change in any number of a word vector, a "
-    f"state or a probability, and then SCFM at W = {p.window} on the shadow.",
+    entries.assign(SCFM=changes.SCFM.map("{:.2f}".format)),
+    f"One {net.name} with its words moved. A change is the largest in any one number. SCFM is "
+    f"taken at W = {p.window}, on the shadow.",
     digits=5,
 )
 show(
@@ -239,7 +241,7 @@ with conclusion():
     assert scfm.loc[FAR_OFF].max() < 0.005 and scfm["lstm"][AS_TRAINED] > 0.5
     say(
         "**Without a change to any prediction, the LSTM's score falls from",
-        f"{scfm['lstm'][AS_TRAINED]:.2f} to 0**, and so does every other unit's. Subtracting the",
+        f"{scfm['lstm'][AS_TRAINED]:.2f} to 0**. The others fall to 0 too. Subtracting the",
         "chance level is no cure: hulls that no longer meet have no excess either.",
     )
 
@@ -274,14 +276,15 @@ with conclusion():
     assert before["lstm"] > before["gru"] > before["vrnn"]
     assert after["lstm"] > after["vrnn"] > after["gru"] and leads[1] < leads[0] / 2
     assert abs(after[VRNN_AT_5] - before[VRNN_AT_5]) < 0.02
+    assert whole and scfm["vrnn"][CENTRED] < scfm["gru"][CENTRED]
     say(
         f"Centring lifts the VRNN's SCFM from {before['vrnn']:.2f} to {after['vrnn']:.2f}, past",
-        f"the GRU's {after['gru']:.2f}. The LSTM stays first, but its lead over the VRNN shrinks",
-        f"from {leads[0]:.2f} to {leads[1]:.2f}. **Most of that gap came from where the words",
-        "happened to lie.**",
+        f"the GRU's {after['gru']:.2f}. (On the figure's small sample it stays behind the GRU.)",
+        f"The LSTM stays first, but its lead over the VRNN shrinks from {leads[0]:.2f} to",
+        f"{leads[1]:.2f}. **Most of that gap came from where the words happened to lie.**",
     )
     say(
-        "Nor does centring turn the score into a measure of memory. The VRNN at a learning rate of",
+        "Centring does not make the score a measure of memory. The VRNN at a learning rate of",
         "5 is [much the better network](11_units_compared.ipynb#one-learning-rate-for-three-units)",
         f"of the two VRNNs, yet it stays at {after[VRNN_AT_5]:.2f}. All this rests on one network",
         "of each kind, which is enough to show that the score can be moved, but not to rank units.",
@@ -292,8 +295,7 @@ with conclusion():
 #
 # The authors saw that words and states must share a space before they can be compared, and chose
 # the tied model for that reason. It does give the two a common set of *directions*. What it does
-# not give them is a common *origin*. That is easy to miss, since the vectors of a trained network
-# look as if they had been put there on purpose.
+# not give them is a common *origin*, and that is easy to miss.
 #
 # Nothing here suggests that their figures are wrong for the networks that they trained. Nor does it
 # show that the VRNN remembers as well as the gated units. It shows that these scores cannot be the
@@ -327,7 +329,8 @@ with conclusion():
 
 # %%
 three, h = np.array([(1, 0), (0, 1), (-1, -1)]), np.array([0.5, 0])
-for name, vectors in (("as they were", three), ("moved", three + 2), ("doubled", 2 * three)):
+tried = {"as they were": three, "moved": three + 2, "doubled": 2 * three}
+for name, vectors in tried.items():
     print(f"{name:>12}: {softmax(vectors @ h).round(2)}")
 
 # %% [markdown]
@@ -353,7 +356,8 @@ for name, vectors in (("as they were", three), ("moved", three + 2), ("doubled",
 
 # %%
 recentred = move_words(versions[FAR_OFF], centring_shift(states[FAR_OFF]))
-print(f"largest difference {np.abs(recentred.embeddings - versions[CENTRED].embeddings).max():.6f}")
+difference = recentred.embeddings - versions[CENTRED].embeddings
+print(f"largest difference {np.abs(difference).max():.6f}")
 
 # %% [markdown]
 # Centring turns a word $x$ into $x - \bar{x} + \bar{h}$, where the bars are the means of the words

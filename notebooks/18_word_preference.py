@@ -68,8 +68,7 @@ p = checked(corpus=corpus, cells=cells, window=window, seed=seed, model_seed=mod
 #
 # So draw an arrow from "dog" to "cat", and another from the state after "dog sat" to the state
 # after "cat sat". If each state leans towards its own animal, the two arrows point the same way.
-# Their *dot product* tells us: multiply the arrows' first numbers, multiply their second numbers,
-# and add. It is positive if the arrows are less than a right angle apart.
+# Their dot product tells us: it is positive if they are less than a right angle apart.
 
 # %% tags=["remove-input"]
 widgets.preference()
@@ -104,6 +103,8 @@ widgets.preference()
 # There is no hull and no projection, and nothing is fitted.
 #
 # ## On a trained network
+#
+# To find twins, sort the places of a text by their word, and pair off the neighbours.
 
 # %%
 net = network(p.corpus, p.cells[0], p.model_seed)
@@ -111,7 +112,7 @@ read = collect_states(net.run, net.corpus.valid[:21_000])
 x, h, ids = np.vstack(read.inputs), np.vstack(read.hidden), read.tokens.ravel()
 
 places = np.random.default_rng(p.seed).permutation(np.arange(1, len(ids)))
-places = places[np.argsort(ids[places], kind="stable")]  # the same words now stand together
+places = places[np.argsort(ids[places], kind="stable")]
 a, b = places[0:-1:2], places[1::2]
 a, b = a[ids[a] == ids[b]], b[ids[a] == ids[b]]
 votes = np.sign(np.sum((h[a] - h[b]) * (x[a - 1] - x[b - 1]), axis=1))
@@ -167,8 +168,8 @@ with conclusion():
     assert real.low["lstm", 50] > 0.05 and abs(shuffled.preference["lstm", 50]) < 0.02
     say(
         "The gated units do lean towards their earlier words, as the paper thought. On real text",
-        f"the LSTM's preference is still {real.preference['lstm', 50]:.2f} at a lag of 50, but do",
-        "not take that for a memory of one word. In a report about oil, words and states all lean",
+        f"the LSTM's preference is still {real.preference['lstm', 50]:.2f} at a lag of 50, but it",
+        "need not remember that very word. In a report about oil, words and states all lean",
         "towards “oil”, so a state favours *any* word of its own report. Shuffled words have no",
         "topic. There the preference is weaker, lasts for ten words and more, and is gone by 50.",
     )
@@ -214,8 +215,8 @@ for order, table in orders.items():
 tests = pd.DataFrame(tests).rename_axis(["test", "system"])
 tabulate(
     tests,
-    "The tests on Penn Treebank, over lags 1 to 50 and all recorded seeds. The minGRU, the LRU and "
-    "the delta unit are newer units, which chapter 23 builds.",
+    "The tests on Penn Treebank, over lags 1 to 50 and all recorded seeds. Chapter 23 builds the "
+    "minGRU, the LRU and the delta unit.",
     RECORDED,
     tones=TONES,
     folded="Every test",
@@ -233,10 +234,12 @@ with conclusion():
         "GRU",
         "next-word oracle",
     }
+    gru = networks["Real text"].query("cell == 'gru'")
+    assert ((gru.chance_low <= 0) & (gru.chance_high >= 0)).mean() > 0.85
     say(
         f"On shuffled words it passes all {len(tests)} tests, and moving the words leaves it as it",
-        "was. On real text it fails two. The GRU just misses the line with the wrong text, which",
-        "may be luck. The next-word oracle fails outright: it holds nothing of the past, but the",
+        "was. On real text it fails two. The GRU's wrong text falls just short of nine lags in",
+        "ten, which may be luck. The next-word oracle fails outright: it holds no past, but the",
         "next word shares its topic with the earlier ones. So from here on we shuffle the words.",
     )
 
@@ -250,21 +253,23 @@ with conclusion():
 
 # %%
 first, second, present = net.corpus.encode(words_of("oil bank prices", net.corpus))
-pair = collect_states(net.run, np.array([first, present, second, present]), length=2, reset=True)
+phrases = np.array([first, present, second, present])
+pair = collect_states(net.run, phrases, length=2, reset=True)
 words, states = pair.inputs[:, 0], pair.hidden[:, 1]
 arrows = (states[0] - states[1]) @ (words[0] - words[1])
 
 chances = net.run.model.logits(torch.from_numpy(states)).softmax(-1).detach().numpy()
-odds = chances[:, first] / chances[:, second]  # after the first phrase, and after the second
+odds = chances[:, first] / chances[:, second]  # after each of the two phrases
+log_ratio = np.log(odds[0] / odds[1])
 print(*(net.corpus.vocabulary[word] for word in (first, second, present)))
-print(f"dot product {arrows:.3f}, log of the ratio of the odds {np.log(odds[0] / odds[1]):.3f}")
-assert np.isclose(arrows, np.log(odds[0] / odds[1]), atol=1e-3)
+print(f"dot product {arrows:.3f}, log of the ratio of the odds {log_ratio:.3f}")
+assert np.isclose(arrows, log_ratio, atol=1e-3)
 
 # %% [markdown]
 # They are one number. **Word preference measures whether a network expects a word to come again.**
-# That takes memory, but it is only one use of memory. A network may hold "New" perfectly, and use
-# it to expect "York". It may also hold a word in order to expect it *less*, since words seldom
-# repeat at once. Its preference is then negative, which shows memory just as well.
+# That takes memory, but it is only one use of memory. A network may hold "either" for many words,
+# and use it to expect "or". It may also hold a word in order to expect it *less*, since words
+# seldom repeat at once. Its preference is then negative, which shows memory just as well.
 #
 # ## Why it cannot rank the units
 #
@@ -282,7 +287,7 @@ marks = pd.concat(marks).sort_values("mean", ascending=False, kind="stable")
 show(
     seed_intervals(marks, "preference", "word preference", threshold=0, line="no memory"),
     "Mean word preference over lags 1 to 15, on the shuffled words of Penn Treebank. Each mark is "
-    "one network.",
+    "one network. The LRU, the minGRU and the delta unit are newer units, from chapter 23.",
     "A row for each unit, with a mark for each seed and a bar for the interval, beside a line at "
     "0.",
     RECORDED,
@@ -298,9 +303,8 @@ with conclusion():
     say(
         "The GRU expects its earlier words more than the LSTM does. But the foot of the list shows",
         "that this is no ranking of memory. The VRNN comes out *below* a system with none, because",
-        "it shuns the word that it has just read. And the delta unit, a newer design, scores 0 on "
-        "these shuffled words.",
-        f"Yet it has a memory: on real text it scores {on_text['delta']:.2f}, where a network that",
+        "it shuns the word before the present one. And the delta unit cannot be told from 0. Yet",
+        f"it has a memory: on real text it scores {on_text['delta']:.2f}, where a network that",
         "sees only the present word would score exactly 0.",
     )
 
@@ -308,9 +312,11 @@ with conclusion():
 # So a clear preference, of either sign, shows that a network has a memory. A small one shows
 # nothing.
 #
-# Can it at least confirm the paper's 15 words? The paper asks whether a state lies near the centre
-# of a whole window. We can ask that too, by putting the mean of the $W$ earlier words in place of
-# one word. As a control, take the average of five words from chapter 15.
+# ## Does it confirm the paper's 15 words?
+#
+# The paper asks whether a state lies near the centre of a whole window. We can ask that too, by
+# putting the mean of the $W$ earlier words in place of one word. As a control, take the average of
+# five words from chapter 15.
 
 # %% tags=["hide-input"]
 mix = np.random.default_rng(p.seed).permutation(len(ids))
@@ -318,9 +324,11 @@ average = np.mean([np.roll(x[mix], lag, axis=0) for lag in range(5)], axis=0)
 by_window = shuffled.window.unstack("unit")[units]
 by_window["average of 5"] = word_preference(x[None, mix], average[None], ids[None, mix]).window
 lengths = by_window.index.intersection(sorted({1, 5, 15, p.window}))
+entries = by_window.loc[lengths].rename(index="W = {}".format).T.rename_axis("system")
 tabulate(
-    by_window.loc[lengths].rename(index="W = {}".format).T.rename_axis("system"),
-    "Preference for the mean of the W earlier words, on shuffled words. No memory would score 0.",
+    entries.assign(highest=by_window.max()),
+    "Preference for the mean of the W earlier words, on shuffled words, and its highest at any W. "
+    "No memory would score 0.",
     f"{source}; the average is computed in this build",
     digits=2,
 )
@@ -330,16 +338,16 @@ with conclusion():
     still = by_window.loc[15] / by_window.max()
     assert min(still["lstm"], still["gru"], still["average of 5"]) > 0.9
     say(
-        "The gated units are near their best at W = 15, which looks like support for the paper's",
-        "15 words. But so is the average of five. A window that is too long still contains the",
-        "words that *are* remembered, so this is no evidence for 15.",
+        "The gated units are near their highest at W = 15, which looks like support for the",
+        "paper's 15 words. But so is the average of five. A window that is too long still holds",
+        "the words that *are* remembered, so this is no evidence for 15.",
     )
 
 # %% [markdown]
 # ## What to take away
 #
-# - The paper's idea can be tested soundly, with twins and arrows. It passes: the states of gated
-#   units do lean towards words that they read earlier.
+# - The paper's idea can be tested soundly, with twins and arrows, and it holds: the states of
+#   gated units do lean towards words that they read earlier.
 # - What that shows is that a word is expected again. Memory that is put to any other use is missed,
 #   so word preference can neither rank units nor say how much they remember.
 #
@@ -364,13 +372,13 @@ with conclusion():
 # %%
 strangers = np.random.default_rng(p.seed).permutation(b)
 for name, others in {"strangers": strangers, "twins": b}.items():
-    products = np.sum((x[a] - x[others]) * (x[a - 1] - x[others - 1]), axis=1)
-    print(f"{name}: {np.sign(products).mean():z.2f}")
+    votes = np.sign(np.sum((x[a] - x[others]) * (x[a - 1] - x[others - 1]), axis=1))
+    print(f"{name}: {votes.mean():z.3f} ± {2 * votes.std() / len(votes) ** 0.5:.3f}")
 
 # %% [markdown]
-# Neighbouring words are related, so the present word alone leans towards the one before it, or away
-# from it. With strangers that passes for memory. With twins the copy's two states are one point,
-# and every vote is exactly 0.
+# The ± is what luck could do. Neighbouring words are related, so the present word alone leans a
+# little towards the one before it, or away. With strangers that passes for a faint memory. With
+# twins the copy's two states are one point, and every vote is exactly 0.
 
 # %% [markdown]
 # ```{solution-end}
@@ -379,7 +387,7 @@ for name, others in {"strangers": strangers, "twins": b}.items():
 # %% [markdown]
 # ```{exercise} Hide the memory
 # :label: ex-preference-2
-# Change the sign of every state. Then, instead, deal each state's 50 numbers into one new order.
+# Change the sign of every state. Then, instead, reorder the 50 numbers, alike in every state.
 # Does either step lose any memory? What does each do to the preference at lag 1?
 # ```
 
@@ -389,8 +397,9 @@ for name, others in {"strangers": strangers, "twins": b}.items():
 # ```
 
 # %%
-dealt = h[:, np.random.default_rng(p.seed).permutation(h.shape[1])]
-for name, hidden in {"as trained": h, "signs changed": -h, "dealt anew": dealt}.items():
+order = np.random.default_rng(p.seed).permutation(h.shape[1])
+changed = {"as trained": h, "signs changed": -h, "reordered": h[:, order]}
+for name, hidden in changed.items():
     preference = word_preference(x[None], hidden[None], ids[None], 1).preference[1]
     print(f"{name:>13}: {preference:+.2f}")
 

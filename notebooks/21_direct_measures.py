@@ -111,8 +111,7 @@ one_each = f"One network for each unit ({seeds_of(units, p.model_seed)})"
 # h_3 = 2 + \tfrac12 \times 4 + \tfrac14 \times 8 = 6 .
 # $$
 #
-# The present input, at {term}`lag` 0, counts fully, and the weight halves with each step back. We
-# shall try each measure on this unit before we turn to a network.
+# The present input, at {term}`lag` 0, counts fully, and the weight halves with each step back.
 #
 # ## Context: spoil the past
 #
@@ -127,15 +126,22 @@ one_each = f"One network for each unit ({seeds_of(units, p.model_seed)})"
 # {term}`tolerance`. With no memory that is 1.
 
 # %%
-model, text = net.run.model, net.corpus.valid
-rises = context_use(model, text, contexts=[1, 2, 5, 10, 20], positions=200)
-rises[["replaced", "truncated", "shuffled"]].round(2)
+model, text, contexts = net.run.model, net.corpus.valid, [1, 2, 5, 10, 20]
+rises = context_use(model, text, contexts, positions=200)
+
+# %% tags=["hide-input"]
+percent = rises.map("{:z.0%}".format).rename_axis("k")
+percent["replaced"] += " (" + percent.replaced_low + " to " + percent.replaced_high + ")"
+tabulate(
+    percent[["replaced", "truncated", "shuffled"]],
+    f"The {net.name}'s rise in perplexity with k words left intact, at {rises.places.max()} places "
+    "in the text. The first column has its 95% interval; the others are as rough.",
+)
 
 # %% [markdown]
-# A rise of 0.05 is 5%. The second column drops the earlier words, so that the network starts from a
-# state of zeros, and gives the *context from nothing*. The third shuffles them, and gives the
-# *context in order*. These figures are rough, since they rest on 200 places in the text. Here is
-# the first column again, measured at thousands.
+# *Truncated* drops the earlier words, so that the network starts from a state of zeros. The length
+# that it gives is the *context from nothing*. *Shuffled* puts them in random order, and gives the
+# *context in order*. Here is the first column again, measured at thousands of places.
 
 # %% tags=["hide-input"]
 curves = pd.concat({unit: each.curve("context") for unit, each in profiles.items()}, names=["unit"])
@@ -152,8 +158,7 @@ axes.set(xlim=(0, 60), ylim=(-0.02, 0.4), xlabel="words left intact", ylabel="ri
 axes.yaxis.set_major_formatter("{x:.0%}")
 show(
     axes,
-    f"The cost of replacing all but the last words. {one_each}; bands are 95% intervals. The "
-    "largest rises lie above the top of the figure.",
+    f"The cost of replacing all but the last words. {one_each}; bands are 95% intervals.",
     "For each unit, the rise in perplexity falls towards zero as more words are left intact.",
     source,
     name="rise-by-context",
@@ -166,11 +171,14 @@ scores = pd.DataFrame({unit: each.summary() for unit, each in profiles.items()})
 usual = profiles[units[0]].interval("context")
 strict = replace(profiles[units[0]], context_tolerance=STRICT_TOLERANCE).interval("context")
 with conclusion():
+    at_one = profiles[units[0]].curve("context").replaced[1]
+    assert rises.replaced_low[1] < at_one < rises.replaced_high[1] and at_one > 0.4
     assert 1.5 * usual.mean < strict.mean < np.inf
     say(
-        f"The {net.name}'s curve passes under the grey line at {usual.mean} words. Lower the line",
-        f"to {STRICT_TOLERANCE:.0%}, and its context is {strict.mean}. A word's effect fades",
-        "slowly, so a length means nothing without its tolerance.",
+        f"This {net.name}'s curve starts above the figure, at {at_one:.0%}, inside the table's",
+        f"rough interval. It passes under the grey line at {usual.mean} words. Lower the line to",
+        f"{STRICT_TOLERANCE:.0%}, and its context is {strict.mean}. A word's effect fades slowly,",
+        "so a length means nothing without its tolerance.",
     )
 
 # %% [markdown]
@@ -187,16 +195,16 @@ with conclusion():
 # Training learns from this same backward signal, so where it has died away a word can teach the
 # network nothing. To get one length, we ask what share of the sum of the $g_k$ lies at each lag or
 # further back. For the leaky sum this *tail* is ½ at lag 1, ¼ at lag 2, and so on. The
-# {term}`gradient's reach` is the lag at which no more than a tenth is left, which makes it 4 for
-# the leaky sum, and 1 with no memory.
+# {term}`gradient's reach` is the first lag whose tail is a tenth or less, which makes it 4 for the
+# leaky sum, and 1 with no memory. The library calls $g_k$ the `norm`.
 
 # %%
 slopes = gradient_decay(model, text, max_lag=80, positions=100, at="input")
-slopes[["norm", "tail"]].iloc[:41:8].round(2)
+print(slopes[["norm", "tail"]].iloc[:41:8].round(2))
 
 # %% [markdown]
 # We take the gradient at the inputs, and not at the earlier states, because a unit may keep its
-# state on any scale that it likes. The last exercise shows the harm that this does.
+# state on any scale that it likes. The last exercise shows how that would change the reach.
 #
 # The same slopes, for one prediction, show which words it leans on {cite:p}`madsen2019`.
 
@@ -229,7 +237,7 @@ widgets.memory([net.corpus.vocabulary[token] for token in ids[1:]], readings)
 # %%
 swings = np.tile(np.random.default_rng(0).normal(size=(500, 2, 1)), (1, 6, 1))
 previous = np.roll(swings, 1, axis=1)
-read_out(swings, previous, 5).loc[1:, ["gain", "held"]].round(2).T + 0
+print(read_out(swings, previous, 5).loc[1:, ["gain", "held"]].round(2).T + 0)
 
 # %% [markdown]
 # A real state has many numbers. We take out of it all that the present input explains, and rewrite
@@ -254,29 +262,30 @@ def unexplained(target: np.ndarray, known: np.ndarray) -> np.ndarray:
 def capacity(x: np.ndarray, h: np.ndarray, lags: int) -> float:  # a row for each step
     past = np.hstack([x[lags - k : len(x) - k] for k in range(lags + 1)])
     u, spread, _ = np.linalg.svd(unexplained(h[lags:], x[lags:]), full_matrices=False)
-    u = u[:, spread > 1e-9]  # uncorrelated columns of size 1, without any that never vary
-    left = np.sum(unexplained(u, past) ** 2, axis=0)
+    u = u[:, spread > 1e-9]  # the u's, of size 1, without any that never vary
+    left = np.sum(unexplained(u, past) ** 2, axis=0)  # 1 - R², for each u
     luck = (len(u) - x.shape[1]) / (len(u) - past.shape[1])
     return np.sum(1 - left * luck) / x.shape[1]
 
 
 read = collect_states(model, text[:10_500])
 x, h = np.vstack(read.inputs), np.vstack(read.hidden)
-print(f"by hand {capacity(x, h, 3):.2f}, library {memory_capacity(x[None], h[None], 3):.2f}")
+print(f"by hand {capacity(x, h, 3):.2f}")
+print(f"library {memory_capacity(x[None], h[None], 3):.2f}")
 
 # %% [markdown]
-# That was three lags, and only the state which the unit shows. The next table reads all that a unit
+# That was three lags, and only the unit's output $h$. The next table reads all that a unit
 # carries, an LSTM's {term}`cell state` included, over twenty lags or more. One model's results by
 # all the measures make its {term}`memory profile`, which `measure` gives in a single call.
 
 # %% tags=["hide-input"]
 lengths = ["context", "context_from_nothing", "context_in_order", "gradient_reach"]
-specs = dict.fromkeys(lengths, "g") | {"capacity": ".3f"}
+specs = dict.fromkeys(lengths, "g") | {"capacity": ".2f"}
 columns = {
     unit: [each.interval(name).brief(spec) for name, spec in specs.items()]
     for unit, each in profiles.items()
 }
-columns["no memory"] = [*"1111", f"up to {scores.capacity_no_memory.max():.3f}"]
+columns["no memory"] = [*"1111", f"up to {scores.capacity_no_memory.max():.2f}"]
 tabulate(
     pd.DataFrame(columns, [QUANTITIES[name] for name in specs]),
     f"Lengths in words and capacity in word vectors, with 95% intervals. {one_each}. The "
@@ -295,15 +304,16 @@ with conclusion():
     assert vanilla.capacity.max() < gated.capacity.min() < 2 * vanilla.capacity.min()
     assert scores.capacity.max() < 0.3
     say(
-        "By both lengths, the gated units reach several times as far as the vanilla one. By",
-        "capacity they are much closer, and no unit holds even a third of one word vector.",
+        "By the context and by the gradient, the gated units reach several times as far as the",
+        "VRNNs. By capacity they are much closer: in no unit does a linear map find even a third",
+        "of one word vector.",
     )
 
 # %% [markdown]
 # ## Where each is blind
 #
-# Three measures give three answers, so we test them as we tested the paper's, on memories that we
-# know.
+# Three measures give three answers, so we try them on memories that we know. By
+# [our second law](15_known_systems.ipynb#the-laws-of-a-measure), a memory should score its size.
 #
 # ### Systems built by hand
 #
@@ -311,7 +321,7 @@ with conclusion():
 # one's state to the LSTM's output layer. The lengths count the present word, so a delay of 5 should
 # read 6. The last row is that chapter's mark: the share of pairs of systems that a measure puts in
 # the right order. We had these systems in view when we built our measures, and the paper's authors
-# did not, so take a perfect mark with some salt.
+# did not, so take a perfect mark with a pinch of salt.
 
 # %% tags=["hide-input"]
 TITLES = ["context", "context from nothing", "gradient's reach", "capacity"]
@@ -381,8 +391,9 @@ known = known_memories(tolerance=p.context_tolerance)
 formats = {"context": ".1f", "gradient's reach": ".1f", "capacity, output alone": ".3f"}
 tabulate(
     means_table(known, formats).rename_axis("K"),
-    "Means over seeds, with 95% intervals. The capacity is that of the unit's output, since its "
-    "state simply is the K words. The gradient's tolerance is 10%.",
+    "Means over seeds, with 95% intervals, which for a length reach at least half a word each way. "
+    "The capacity is that of the unit's output, since its state simply is the K words. The "
+    "gradient's tolerance is 10%.",
     RECORDED,
 )
 ours = ["context from nothing", "context in order", *formats]
@@ -406,35 +417,41 @@ with conclusion():
     assert (rules.loc[["context", "gradient's reach"], "finds K"] == "yes").all()
     assert context[LIMITS[-1]] < 15 and held[2] > 0.75 * held[FULL]
     say(
-        "All three measures follow $K$, and the context and the gradient's reach also find it. But "
-        "that rule is kind,",
-        "for they are exact only on short memories: given 20 words, the context reads",
-        f"{context[20]:.0f}. And the capacity hardly moves after the second word. A network that",
-        f"sees two words has {held[2] / held[FULL]:.0%} of the full LSTM's.",
+        "All three measures follow $K$, and both lengths find it. But that rule asks little: with",
+        f"20 words in view, the context reads {context[20]:.0f}. A network need not make much use",
+        "of all that it may see. And the capacity hardly moves after the second word. A network",
+        f"that sees two words has {held[2] / held[FULL]:.0%} of the full LSTM's.",
     )
 
 # %% [markdown]
 # ### A network that has learnt nothing
 #
 # The last test is the simplest. Take a network with its first, random weights. It predicts nothing,
-# so whatever memory it has is worth nothing. The samples are small, so the figures are rough, and
-# need not match those above. Put any model of your own in the dictionary.
+# so whatever memory it has is worth nothing. Put any model of your own in the dictionary.
 
 # %%
 torch.manual_seed(p.model_seed)
-models = {"trained": model, "untrained": TiedModel(len(net.corpus.vocabulary), net.config.cell)}
+fresh = TiedModel(len(net.corpus.vocabulary), net.config.cell)
 rows = {}
-for name, each in models.items():
+for name, each in {"trained": model, "untrained": fresh}.items():
+    price = context_price(each, text, horizon=10, positions=100, pasts=4)
+    rise = context_use(each, text, contexts, positions=200).replaced
     tail = gradient_decay(each, text, max_lag=80, positions=100, at="input")["tail"]
     states = collect_states(each, text[:10_500])
     rows[name] = {
-        "bits": context_price(each, text, horizon=10, positions=100, pasts=4).summary().bits,
-        "rise at one word": context_use(each, text, [1], positions=200).replaced[1],
+        "bits": price.summary().bits,
+        "rise at one word": rise[1],
         "gradient's reach": (tail > p.gradient_tolerance).sum(),
         "capacity": capacity(np.vstack(states.inputs), np.vstack(states.hidden), 3),
     }
+
+# %% tags=["hide-input"]
 both = pd.DataFrame(rows).T
-both.round(2) + 0
+specs = dict(zip(both, ["{:z.1f}", "{:z.0%}", "{:.0f}", "{:z.2f}"], strict=True))
+tabulate(
+    both.apply(lambda column: column.map(specs[column.name].format)).rename_axis(net.name),
+    "Rough figures, from small samples. The bits look back ten words, and the capacity three.",
+)
 
 # %% tags=["remove-input"]
 with conclusion():
@@ -446,8 +463,8 @@ with conclusion():
         "to whether a memory is of any use.** The untrained network has a reach of",
         f"""{untrained["gradient's reach"]:.0f} words, and""",
         f"{untrained.capacity / trained.capacity:.0f} times the capacity of the trained one.",
-        "Random weights pass on a faithful echo of the last few words. Training gives up most of",
-        "that echo, and keeps what helps to predict.",
+        "Random weights pass on a plain echo of the last few words, which a linear map reads",
+        "easily. Training gives up most of that echo for what helps to predict.",
     )
 
 # %% [markdown]
@@ -458,7 +475,7 @@ with conclusion():
 # | Price | What is the past worth? | what is held but not used |
 # | Context | How far back does a change still matter? | a faint or rare memory |
 # | Gradient's reach | How far back could it learn? | whether anything was learnt |
-# | Capacity | How much does the state hold? | the age and the use of what is held |
+# | Capacity | How much does the state hold? | age and use, and all that a linear map cannot read |
 #
 # - Start with the price, and use the others to explain it.
 # - A length means nothing without its tolerance.
@@ -483,7 +500,7 @@ noise = np.random.default_rng(0).normal(size=(400, 35, 1))
 leaky = noise.copy()
 for t in range(1, 35):
     leaky[:, t] += leaky[:, t - 1] / 2
-read_out(noise, leaky, 4).loc[1:, ["held", "capacity"]].round(2)
+print(read_out(noise, leaky, 4).loc[1:, ["held", "capacity"]].round(2))
 
 # %% [markdown]
 # You know the previous state, since $h_{t-1} = 2(h_t - x_t)$. Its variance comes from each lag in

@@ -16,8 +16,8 @@
 # training traces an error back. Its introduction says that a network cannot remember further than
 # that length. It also holds that a measure of memory can tell you which length to choose.
 #
-# We test both. **Can a network remember further than it was trained to? And can one trained network
-# tell you how to train the next?** Read chapters [12](12_bptt.ipynb),
+# We test both claims. **Can a network remember further than it was trained to? And can one trained
+# network tell you how to train the next?** Read chapters [12](12_bptt.ipynb),
 # [19](19_worth_of_memory.ipynb) and [21](21_direct_measures.ipynb) first.
 
 # %% tags=["parameters"]
@@ -143,9 +143,9 @@ with conclusion():
     say(
         "**A network does remember further than its BPTT length.** Trained at BPTT 5, the LSTM has",
         f"a perplexity {-changes[5].mean:.1%} lower than one that sees only five words. At BPTT 1",
-        f"no gradient reaches even the word before, and yet it is {-changes[1].mean:.0%} lower",
-        "than with no memory. The gradient stops at the cut, but what is learnt within a piece",
-        "goes on working beyond it.",
+        "no gradient reaches even the word before, and yet the perplexity is",
+        f"{-changes[1].mean:.0%} lower than with no memory. What is learnt within a piece goes on",
+        "working beyond it.",
     )
 
 # %% [markdown]
@@ -153,19 +153,28 @@ with conclusion():
 # [fixed beforehand](../book/analysis.md) leaves each network its last K words, puts unrelated text
 # before them, and asks whether its perplexity rises by over 1%. It shows *whether* older words have
 # an effect. It overstates what they are worth, since a false past
-# [misleads](21_direct_measures.ipynb#replace-or-drop).
+# [misleads](19_worth_of_memory.ipynb).
 #
-# The same test at every number of words gives a network's {term}`context`: the fewest that must be
-# left intact for the rise to stay within a {term}`tolerance`.
+# The same test at every number of words gives a network's {term}`context`. Above the dotted line,
+# that is longer than the BPTT length.
 
 # %% tags=["hide-input"]
 note_unrecorded("equal-tokens-seeds", "direct-35")
 used = memory_by_bptt(p.tolerance)
 if len(used):
     axes = sns.lineplot(
-        used, x="bptt", y="context", errorbar=("pi", 100), hue="unit", palette=colours(used.unit),
-        style="unit", markers=markers(used.unit), markeredgewidth=0,
-    )  # fmt: skip
+        used,
+        x="bptt",
+        y="context",
+        errorbar=("pi", 100),
+        hue="unit",
+        palette=colours(GATED),
+        hue_order=GATED,
+        style="unit",
+        style_order=GATED,
+        markers=markers(GATED),
+        markeredgewidth=0,
+    )
     axes.plot([1, 35], [1, 35], ":", color="grey", label="context = BPTT")
     axes.axhline(1, color="black", linewidth=1, label="no memory")
     axes.set(xscale="log", yscale="log", xlabel="BPTT length", ylabel="context, in words")
@@ -189,12 +198,13 @@ with conclusion():
     short, context = beyond_bptt().query("bptt < 35"), used.groupby("bptt").context.mean()
     assert len(short) and (short.low > 0.01).all()
     assert context.is_monotonic_increasing and 2 < context[35] / context[1] < 10
+    assert all(context[bptt] > bptt for bptt in (1, 2, 5)) and context[35] < 35
     say(
-        f"All {len(short)} networks trained at BPTT 15 or less are affected by words beyond their",
-        "BPTT length, which is why [the scorecard](13_scorecard.ipynb) rejects the claim. But the",
-        "paper is right that the training length matters. A longer one gave a longer memory, only",
-        "far from in proportion: 35 times the length bought about",
-        f"{context[35] / context[1]:.0f} times the context.",
+        f"By the test at 1%, all {len(short)} networks trained at BPTT 15 or less are affected by",
+        "words beyond that length, so [the scorecard](13_scorecard.ipynb) rejects the claim. At",
+        "the figure's tolerance, the short lengths still show it clearly. But the paper is right",
+        "that a longer length gives a longer memory, though far from in proportion: 35 times the",
+        f"length bought about {context[35] / context[1]:.0f} times the context.",
     )
 
 # %% [markdown]
@@ -208,7 +218,7 @@ with conclusion():
 # %%
 distance = 5  # try another
 text = text_of_span(distance, tokens=28_000)
-print(*(text.vocabulary[word] for word in text.train[:26]))
+print(*(text.vocabulary[word] for word in text.train[:40]))
 
 # %% [markdown]
 # To give the sound, a network must still hold the cue when it reads *so*. With no memory it can
@@ -222,7 +232,8 @@ print(*(text.vocabulary[word] for word in text.train[:26]))
 
 # %%
 recipe = TrainingConfig(p.cell, lr=p.lr, seed=p.seed, epochs=10)
-right = {bptt: accuracy(train(text, at_equal_tokens(recipe, bptt)), text) for bptt in (2, 15)}
+runs = {bptt: train(text, at_equal_tokens(recipe, bptt)) for bptt in (2, 15)}
+right = {bptt: accuracy(run, text) for bptt, run in runs.items()}
 
 # %% tags=["remove-input"]
 say(
@@ -244,13 +255,23 @@ if has_cues:
     cued = span_accuracy().rename(columns={"span": "distance"}).reset_index(drop=True)
     cued = cued[["unit", "distance", "bptt", "seed", "accuracy"]]
     grid = sns.relplot(
-        cued, kind="line", x="bptt", y="accuracy", col="distance", errorbar=("pi", 100),
-        hue="unit", palette=colours(cued.unit),
-        style="unit", markers=markers(cued.unit), markeredgewidth=0, dashes=False,
-    )  # fmt: skip
+        cued,
+        kind="line",
+        x="bptt",
+        y="accuracy",
+        col="distance",
+        errorbar=("pi", 100),
+        hue="unit",
+        palette=colours(cued.unit),
+        style="unit",
+        markers=markers(cued.unit),
+        markeredgewidth=0,
+        dashes=False,
+    )
     for far, axes in grid.set(xscale="log", ylim=(0, 1.05)).axes_dict.items():
         axes.axvline(far, color="grey", linestyle=":", label="BPTT = distance")
         axes.axhline(1 / 8, color="black", linewidth=1, label="no memory")
+        axes.yaxis.set_major_formatter("{x:.0%}")
         plain_log_ticks(axes.xaxis, cued.bptt.unique())
     show(
         grid.set_axis_labels("BPTT length", "right answers").set_titles("Distance {col_name}"),
@@ -285,8 +306,10 @@ if has_cues:
 
 # %% tags=["hide-input"]
 def between(lengths: pd.Series) -> str:
-    low, high = (f"{n:g}" if np.isfinite(n) else "more" for n in (lengths.min(), lengths.max()))
-    return low if low == high else f"{low} to {high}"
+    low, high = lengths.min(), lengths.max()
+    if not np.isfinite(high):
+        return f"{low:g} or more" if np.isfinite(low) else "too long"
+    return f"{low:g}" if low == high else f"{low:g} to {high:g}"
 
 
 if has_cues:
@@ -298,9 +321,10 @@ if has_cues:
     ranges["distance 10, not learnt"] = failed.query("span == 10").apply(between)
     tabulate(
         ranges.rename_axis(index="measure", columns=None),
-        "The length in words that each measure gives for the networks of BPTT 15. The read-out's "
-        "is the earliest word that the state clearly holds. “More” is more than was tried. With no "
-        "memory, the first four would give 1.",
+        "The lowest and highest length that each measure gives the networks of BPTT 15 that learnt "
+        "their text, and how many it gets exactly. The last column is for those that failed. The "
+        "read-out's length is to the earliest word that the state clearly holds. “Too long” is "
+        "more than was tried. With no memory, the first four rows would be 1.",
         RECORDED,
     )
 
@@ -314,7 +338,7 @@ if has_cues:
             "The context from nothing comes closest, since it asks this very question: how many",
             "words must a fresh start be fed? The others ask what lingers, and nothing makes a",
             "network wipe an episode once it is over. The plateau of the paper's SCFM looks good",
-            "at 5 and 10, but it hardly moves with the wrong text's states. And the last column",
+            "at 5 and 10, but the wrong text's states give much the same. And the last column",
             "is a warning about every measure, ours included: networks that failed get much the",
             "same lengths. A measure shows that earlier words matter, and not what they are for.",
         )
@@ -330,8 +354,9 @@ if has_cues:
 # - Take the {term}`gradient's reach`, since the gradient is what a short length cuts off
 #   {cite:p}`aicher2019`.
 #
-# We can mark all three, because on Penn Treebank we did train at several lengths, in two ways. For
-# this rough test, call a length *enough* if it comes within the tolerance of its sweep's best.
+# We can mark all three, because on Penn Treebank we did train at several lengths, both with 20
+# streams and with 700 tokens in each update. For this rough test, call a length *enough* if it
+# comes within a {term}`tolerance` of its sweep's best.
 
 # %% tags=["hide-input"]
 note_unrecorded("main", "figure-5")
@@ -352,8 +377,8 @@ marks = pd.DataFrame(rows.values(), columns=columns).set_index(["unit", "updates
 if rows:
     tabulate(
         marks,
-        f"The shortest BPTT length within {100 * p.tolerance:g}% of the best, by the mean of three "
-        "seeds, beside what each rule reads from one network trained at BPTT 35.",
+        f"The shortest BPTT length that is enough, at {100 * p.tolerance:g}% and by the mean of "
+        "three seeds, beside what each rule reads from one network trained at BPTT 35.",
         RECORDED,
         digits=0,
     )
@@ -367,8 +392,8 @@ with conclusion():
         f"The same LSTM needs a length of {usual:.0f} with 20 streams, and of {equal:.0f} with 700",
         "tokens in each update. A rule gives both the same answer, and it must, since it looks at",
         "one trained network and cannot know how you will train the next. So **no measure of one",
-        "network chooses the length**. Here all three err on the safe side, the gradient's",
-        "reach most of all.",
+        "network finds the shortest length that is enough**. Here all three err on the safe side,",
+        "the gradient's reach most of all.",
     )
 
 # %% [markdown]
@@ -389,7 +414,7 @@ with conclusion():
 #   remembers further than its BPTT length, and predicts better for it.
 # - The length still matters. A longer one gives a longer memory, and an exact link between two
 #   words was learnt only when the gradient could pass from one to the other.
-# - No measure of one network tells you which length is enough. Train at several, and compare.
+# - No measure of one network tells you how short a length will do. Train at several, and compare.
 #
 # These are small networks under one recipe, with two or three seeds. One that did not learn here
 # might learn at another rate, or with more text.
@@ -414,8 +439,8 @@ print({bptt: round((bptt - 9) / bptt, 2) for bptt in (10, 15, 35, 90)})
 # %% [markdown]
 # The cue lies 9 words before *so*, so the first 9 places of a piece are too early. The share is
 # $1 - 9/K$ for pieces of $K$ words, and it reaches 90% at $K = 90$. A BPTT equal to the distance
-# teaches the link in only one episode of ten. In the same way, training at the gradient's reach
-# keeps less of the gradient than lies within that reach.
+# teaches the link in only one episode of ten. For the same reason, a BPTT equal to the gradient's
+# reach still cuts off some of the gradient within that reach.
 
 # %% [markdown]
 # ```{solution-end}
