@@ -91,14 +91,10 @@ print("answers:", *(f"v{answer}" for answer in answers[0, -p.pairs :]))
 # %%
 units = [p.cell, f"delta(size={p.size})"]
 live = recall(units, p.pairs, seeds=1, steps=p.steps, seed=p.seed, progress=False)
-print(live.tasks[["cell", "state_size", "accuracy", "guessing"]].round(2).to_string(index=False))
+print(live.tasks[["cell", "accuracy", "guessing"]].round(2).to_string(index=False))
 
 # %% tags=["remove-input"]
-say(
-    f"That is one seed and {p.steps:,} updates. The delta unit's state counts the word before, as",
-    f"well as the {p.size**2} numbers of its matrix.",
-    accuracy=live.tasks.accuracy.iloc[-1],
-)
+say(f"That is one seed and {p.steps:,} updates.", accuracy=live.tasks.accuracy.iloc[-1])
 
 # %% [markdown]
 # ### Every unit, for longer
@@ -107,9 +103,9 @@ say(
 # answers at least 95% of new questions; we [fixed that](../book/analysis.md#the-new-experiments)
 # beforehand.
 #
-# The fair match for a GRU of 50 numbers is a matrix of 7 × 7, which is 49. But the delta unit is
-# also handed the word before, and that alone might be its advantage. So our control is a GRU that
-# is handed it too.
+# The fair match for a GRU of 50 numbers is a matrix of 7 × 7, which is 49. But the delta unit's
+# state also holds the word before, in 50 numbers more, and that alone might be its advantage. So
+# our control is a GRU that is handed it too.
 
 
 # %% tags=["hide-input"]
@@ -130,7 +126,7 @@ if len(shown):
     show(
         Recall(shown).figure(),
         "The share of new questions that each unit answers. A faint mark is one seed, and a line "
-        "joins the means.",
+        "joins the means. Lines that fall on that of guessing hide one another.",
         "Accuracy against the number of pairs for four units, beside a dashed line for guessing.",
         RECORDED,
         name="recall-by-pairs-and-gap",
@@ -153,15 +149,14 @@ with conclusion():
 # %% [markdown]
 # ### Cannot, or did not?
 #
-# A failure shows what one training did not teach. It need not show what a unit cannot do, so we
-# gave each loser a second chance.
+# A failure shows what one training did not teach. It need not show what a unit cannot do. The LSTM
+# and the two GRUs may just be slow, so we gave them ten times as many updates.
 #
-# The gated units may just be slow, so they got ten times as many updates. The matrix need not lose
-# anything in a gap, for a blank that neither writes nor fades leaves it exactly as it was. But
-# training has to *find* those gates, and may be caught in a circle: keeping the matrix earns little
-# until facts are filed in it well, and filing earns little until it is kept. Easier episodes should
-# break the circle. So we let each update draw its gap at random from 0 to 20, and tested on the
-# whole gap. We thought of this after seeing a seed fail, and
+# The matrix need not lose anything in a gap, for a blank that neither writes nor fades leaves it
+# exactly as it was. But training has to *find* those gates, and may be caught in a circle: keeping
+# the matrix earns little until facts are filed in it well, and filing earns little until it is
+# kept. Easier episodes should break the circle. So we let each update draw its gap at random from 0
+# to 20, and tested on the whole gap. We thought of this after seeing a seed fail, and
 # [fixed its rule](../book/analysis.md#questions-that-the-runs-raised) before we ran it.
 
 # %% tags=["hide-input"]
@@ -178,9 +173,7 @@ table = pd.DataFrame({name: found.text for name, found in trainings.items()}, no
 if len(table):
     table.loc["guessing"] = f"{no_gap.guessing.mean():.0%}"
     tabulate(
-        table.rename({MATRIX: "delta, 7 × 7", "delta(size=16)": "delta, 16 × 16"}).rename_axis(
-            "unit"
-        ),
+        table.rename({MATRIX: "delta, 7×7", "delta(size=16)": "delta, 16×16"}).rename_axis("unit"),
         "Right answers with four pairs: means of three seeds. A tick marks a task that is learnt, "
         "and a dash one that was not run. The n-gram LSTM sees only its last five tokens.",
         RECORDED,
@@ -213,7 +206,7 @@ with conclusion():
 # 1, and a 1 multiplies it by $-1$. From $+1$, our five bits give $-1, -1, +1, -1, -1$.
 #
 # What matters is that a press must do opposite things to the two states. The paper's three units
-# can arrange that, since what they write depends on the old state. Now recall the minGRU's step,
+# can arrange that, since what they write depends on the old state. Now take the minGRU's step,
 # $h \to (1 - z)\,h + z\,c$, where the token alone sets the gate $z$ and the candidate $c$. Its
 # multiplier $1 - z$ lies between 0 and 1, so a run of ones pulls the state towards $c$, and can
 # never make it swing. Our delta unit's gates, too, can only shrink what is there. The LRU *can*
@@ -231,9 +224,11 @@ def light_switch(count: int, length: int, random: np.random.Generator) -> tuple:
     return presses, presses.cumsum(axis=1) % 2  # the tokens, and the answer after each
 
 
-small = {"seeds": 1, "seed": p.seed, "steps": 150, "width": 12, "lr": 0.05, "progress": False}
-live = recall([p.cell, "mingru"], task=light_switch, length=10, test_length=50, **small)
-print(live.tasks[["cell", "tested_at", "accuracy", "baseline"]].round(2).to_string(index=False))
+units = [p.cell, "mingru"]
+small = {"seeds": 1, "steps": 150, "width": 12, "lr": 0.05, "progress": False}
+live = recall(units, task=light_switch, length=10, test_length=50, seed=p.seed, **small)
+scores = live.tasks[["cell", "tested_at", "accuracy", "baseline"]]
+print(scores.round(2).to_string(index=False))
 
 # %% tags=["remove-input"]
 with conclusion():
@@ -241,14 +236,14 @@ with conclusion():
     assert long[p.cell] > 0.9 and long["mingru"] < 0.65
     say(
         f"The {label(p.cell)} finds the rule, and keeps it up over five times the length. The",
-        "minGRU stays near the baseline, which is what it scores to give each token its commonest",
-        "answer, with no memory at all. So a unit that never learnt to fetch can track a state.",
+        "minGRU stays near the baseline, the score of giving each token its commonest answer",
+        "with no memory at all. So a unit that never learnt to fetch can track a state.",
     )
 
 # %% [markdown]
 # ### Six units, two more tasks
 #
-# The recorded runs train all six units on {term}`parity`, and on a third task, *copying*: read ten
+# The recorded runs train all six units on parity, and on a third task, *copying*: read ten
 # symbols of eight kinds, wait through some blanks, and repeat them in order. Copying needs no key
 # and no revision, only room and patience. Each network is trained at length 20, which is the number
 # of bits or the wait, and is also tested at 100. It has 2,000 updates at each of three rates, and
@@ -258,6 +253,7 @@ with conclusion():
 
 # %% tags=["hide-input"]
 note_unrecorded("parity", "copying")
+PAPERS, LINEAR = ["vrnn", "lstm", "gru"], ["mingru", "lru", "delta"]
 searched = {task: recorded_recall(task) for task in ("parity", "copying")}
 results = {
     (task, length): rows.set_index("cell")
@@ -266,6 +262,7 @@ results = {
 }
 if results:
     table = pd.DataFrame({f"{task}, {n}": rows.text for (task, n), rows in results.items()})
+    table = table.reindex([*PAPERS, *LINEAR])
     table.loc["no memory"] = [f"{rows.baseline.mean():.0%}" for rows in results.values()]
     tabulate(
         table.rename_axis("unit"),
@@ -290,9 +287,8 @@ if results:
 if results:
     with conclusion():
         short, long = results["parity", 20], results["parity", 100]
-        papers, linear = ["vrnn", "lstm", "gru"], ["mingru", "lru", "delta"]
-        assert short.learnt[papers].all() and long.learnt[papers].all()
-        assert not short.learnt[linear].any() and long.accuracy[linear].max() < 0.6
+        assert short.learnt[PAPERS].all() and long.learnt[PAPERS].all()
+        assert not short.learnt[LINEAR].any() and long.accuracy[LINEAR].max() < 0.6
         say(
             "**Parity has other winners than recall had.** The paper's three units all learn",
             "it, even the VRNN, and keep it up over 100 bits. None of the three linear units does.",
@@ -327,7 +323,7 @@ text = net.corpus.valid[:20_000].tolist()
 
 
 def looked_up(distance: int) -> np.ndarray:
-    """At each place, the share of the words on file that are right; NaN if there are none."""
+    """At each place, the share of the words on file that are right; NaN if none."""
     places, shares = defaultdict(list), np.full(len(text) - 1, np.nan)
     for now, word in enumerate(text[:-1]):
         places[word] = [then for then in places[word] if now - then <= distance]
@@ -342,32 +338,32 @@ def looked_up(distance: int) -> np.ndarray:
 # it. We choose that share on the first half of the text, and measure on the second.
 
 # %%
+model, ids = net.run.model, torch.tensor(text)[:, None]
 with torch.no_grad():
-    ids = torch.tensor(text)[:, None]
-    losses = net.run.model.token_losses(net.run.model(ids[:-1])[0], ids[1:]).numpy().ravel()
+    losses = model.token_losses(model(ids[:-1])[0], ids[1:]).numpy().ravel()
 
 
 def with_look_up(distance: int) -> dict[str, float]:
     offers, half = looked_up(distance), len(losses) // 2
-    trust = np.linspace(0, 0.5, 26)[:, None] * ~np.isnan(offers)
+    trust = np.linspace(0, 0.5, 26)[:, None] * ~np.isnan(offers)  # the shares to try
     mixture = -np.log((1 - trust) * np.exp(-losses) + trust * np.nan_to_num(offers))
     best = mixture[:, :half].mean(axis=1).argmin()
-    change = np.expm1(np.mean(mixture[best, half:] - losses[half:]))
-    return {"has the right word": np.mean(offers > 0), "change in perplexity": change}
+    saved = 1 - np.exp(np.mean(mixture[best, half:] - losses[half:]))
+    return {"has the word": np.mean(offers > 0), "perplexity saved": saved}
 
 
-gains = pd.DataFrame({distance: with_look_up(distance) for distance in (35, 100, 1000)}).T
-print(gains.rename_axis("distance").to_string(float_format="{:.1%}".format))
+gains = pd.DataFrame({words: with_look_up(words) for words in (35, 100, 1000)}).T
+print(gains.rename_axis(columns="distance").to_string(float_format="{:.1%}".format))
 
 # %% tags=["remove-input"]
-change = gains["change in perplexity"]
+change = -gains["perplexity saved"]
 say(source=RECORDED, look_up=change[35])
 with conclusion():
     assert -0.03 < change[35] < 0 and change[1000] < 3 * change[35]
     say(
         "Within 35 words, which is as far as training's gradient reaches, the look-up saves",
         f"{net.about} only {-change[35]:.1%} of its perplexity. Over 1,000 words it saves",
-        f"{-change[1000]:.0%}, and a cleverer one would save more. So **news does reward fetching,",
+        f"{-change[1000]:.0%}, and a cleverer one might save more. So **news does reward fetching,",
         "but mostly from further back than these networks were trained to look**.",
     )
 
@@ -384,12 +380,13 @@ with conclusion():
 # ## What to take away
 #
 # - No unit is best at every kind of memory. Only the matrix learnt to fetch four facts, only the
-#   paper's units learnt to track a state, and only the LRU learnt to copy.
+#   paper's units learnt to track a state, and only the LRU learnt to copy, after one fixed wait.
 # - The *arrangement* of a state matters, and not only its size.
 # - Score a task against the best guess, and not only against chance. Before you say that a unit
 #   cannot do it, try easier episodes and more updates.
 # - A low perplexity shows neither skill. If you need one, test for it:
-#   `memrnn recall --task parity --cell gru,my_units:Mine` runs these tasks on your own unit.
+#   [`memrnn recall`](../book/manual/compare.md#fetching-a-fact-on-demand) runs these tasks on your
+#   own unit.
 #
 # ## Exercises
 
@@ -440,12 +437,13 @@ keys, values = arrows / np.linalg.norm(arrows, axis=2, keepdims=True)
 for count in (1, 2, 4, 8, 16):
     right = []
     for _ in range(200):
-        asked, truth = keys[random.permutation(32)[:count]], random.integers(32, size=count)
+        asked = keys[random.permutation(32)[:count]]
+        truth = random.integers(32, size=count)
         matrix = np.zeros((p.size, p.size))
         for key, value in zip(asked, values[truth], strict=True):
             matrix += np.outer(key, value - key @ matrix)
         right.append((asked @ matrix @ values.T).argmax(axis=1) == truth)
-    print(f"{count:>2} pairs: {np.mean(right):.0%}")
+    print(f"{count:>2} stored: {np.mean(right):.0%} right")
 
 # %% [markdown]
 # One pair is always right, and the share falls as the keys crowd each other. Random arrows are only

@@ -12,7 +12,7 @@
 # # A unit of your own
 #
 # The paper closes by suggesting that its indicators could guide the design of new units. So let us
-# design one. We shall write it in a dozen lines, train it beside the three that we know, and
+# design one. We shall write it in a dozen lines, train it beside the paper's three, and
 # measure it. **How do you tell whether a new unit is any good?**
 #
 # Read [chapter 3](03_tied_model.ipynb) for gates and training, and
@@ -162,10 +162,10 @@ show(
 )
 
 # %% [markdown]
-# The curves cross: the gate that wrote the least has the most left from the third step on. That is
-# the drawback of a single gate. This unit cannot write something strongly without also wiping what
-# was there. A trained one can ease the problem, because it has a gate for each of its 50 numbers
-# and sets them afresh for every word.
+# The curves cross: the gate that wrote the least has the most left from step 2 on. That is the
+# drawback of one gate for both writing and keeping, which the GRU shares: the unit cannot write
+# strongly without wiping what was there. A trained one can ease the problem, because it has a gate
+# for each of its 50 numbers and sets them afresh for every word.
 #
 # ## Train and measure
 #
@@ -184,7 +184,8 @@ mine = "__main__:MinimalGatedUnit"
 probes = {"horizon": 8, "positions": 300, "pasts": 8, "seed": p.seed}
 runs, prices = {}, {}
 for unit in [mine, *p.cells]:
-    runs[unit] = train(sample, TrainingConfig(unit, lr=p.lr, epochs=p.epochs, seed=p.seed))
+    config = TrainingConfig(unit, lr=p.lr, epochs=p.epochs, seed=p.seed)
+    runs[unit] = train(sample, config)
     prices[unit] = context_price(runs[unit].model, sample.valid, **probes).summary()
 
 # %% tags=["hide-input"]
@@ -193,7 +194,6 @@ rows = {
         "weights": f"{sum(w.numel() for w in run.model.unit.parameters()):,}",
         "perplexity": run.valid_ppl,
         "bits": prices[unit].bits,
-        "bits, low end": prices[unit].bits_low,
     }
     for unit, run in runs.items()
 }
@@ -201,8 +201,7 @@ summary = pd.DataFrame.from_dict(rows, "index").rename_axis("unit")
 tabulate(
     summary,
     f"One run of each unit on {len(sample.train):,} tokens, priced over the last "
-    f"{probes['horizon']} words. The last column is the lower end of a 95% interval over the text. "
-    "No memory gives 0 bits.",
+    f"{probes['horizon']} words. The weights are the unit's alone. No memory gives 0 bits.",
     digits=2,
 )
 say(valid_ppl=summary.perplexity[mine], bits=summary.bits[mine], units=len(summary))
@@ -225,7 +224,7 @@ with conclusion():
 read = collect_states(runs[mine], sample.valid, sequences=10)
 hulls = assess(read.inputs, read.hidden, p.seed, windows=p.window).table
 scfm = hulls.query("indicator == 'scfm'").iloc[0]
-print(f"SCFM at W = {p.window}: {scfm.value:.2f}; with the wrong text: {scfm.chance:.2f}")
+print(f"SCFM at W = {p.window}: {scfm.value:.2f}; wrong text: {scfm.chance:.2f}")
 
 # %% tags=["remove-input"]
 say(scfm=scfm.value)
@@ -242,23 +241,22 @@ say(scfm=scfm.value)
 #
 # Six trainings should still be done in seconds, so we use narrow networks, and let them read
 # *characters* instead of words. Spelling is quickly learnt, and cannot be done without memory.
-# Without `measures`, each run would also get the measures of
-# [chapter 21](21_direct_measures.ipynb).
+# We ask for the price alone, and skip the measures of [chapter 21](21_direct_measures.ipynb).
 
 # %%
 letters = load_corpus(p.corpus, tokens="characters").sample(15_000)
 quick = TrainingConfig(width=16, bptt=10, lr=p.lr, epochs=2, seed=p.seed)
-comparison = compare(
-    [mine, "gru"], letters, seeds=3, config=quick,
-    measures=["price"], positions=800, max_context=20, progress=False,
-)  # fmt: skip
+probing = {"measures": ["price"], "positions": 800, "max_context": 20}
+units = [mine, "gru"]
+comparison = compare(units, letters, seeds=3, config=quick, progress=False, **probing)
 print(comparison)
 
 # %% [markdown]
-# Behind those sentences is `comparison.table`, with a row for each unit and seed. When one unit's
-# marks lie among the other's, no test will part them.
+# Behind those sentences is `comparison.table`, with a row for each unit and seed. The marks of two
+# units can lie apart and still give no verdict on bits. All are priced at the same few places in
+# the text, and the interval allows for the luck of those places too.
 
-# %%
+# %% tags=["hide-input"]
 seeds = comparison.table[["model", "seed", "bits", "valid_ppl"]]
 seeds = seeds.assign(model=seeds.model.map(label)).rename(columns={"valid_ppl": "perplexity"})
 axes = sns.scatterplot(
@@ -281,7 +279,7 @@ show(
 # text:
 #
 # ```sh
-# memrnn compare --corpus novel.txt --cell my_units:MinimalGatedUnit,gru --seeds 3 --out comparison
+# memrnn compare --corpus novel.txt --cell my_units:MinimalGatedUnit,gru
 # ```
 #
 # That writes the table, and a page with the curves laid over each other.
@@ -321,15 +319,16 @@ class Forgetful(nn.Module):
         return torch.tanh(self.layer(x))
 
 
-run = train(sample, TrainingConfig("__main__:Forgetful", lr=p.lr, epochs=p.epochs, seed=p.seed))
+config = TrainingConfig("__main__:Forgetful", lr=p.lr, epochs=p.epochs, seed=p.seed)
+run = train(sample, config)
 bits = context_price(run.model, sample.valid, **probes).summary().bits
-print(f"perplexity {run.valid_ppl:.1f}, against {runs[mine].valid_ppl:.1f}; {bits:z.2f} bits")
+print(f"{bits:z.2f} bits, perplexity {run.valid_ppl:.1f}")
+print(f"The minimal gated unit's is {runs[mine].valid_ppl:.1f}")
 
 # %% [markdown]
 # Every past gives this unit the same prediction, so it carries exactly 0 bits. Its perplexity is
 # the {term}`baseline` that any unit with a memory has to beat, and after so short a run the others
-# may well be behind it. That agrees with their bits: they too predict almost wholly
-# from the last word. An intricate unit that cannot beat this one is not yet using its memory.
+# may well be behind it. A unit that cannot beat this one is not yet gaining by its memory.
 
 # %% [markdown]
 # ```{solution-end}
@@ -350,7 +349,7 @@ print(f"perplexity {run.valid_ppl:.1f}, against {runs[mine].valid_ppl:.1f}; {bit
 # %%
 gate = 1 - 0.5 ** (1 / 15)
 trace = response(gate)
-print(f"f = {gate:.3f}; it writes {trace[0]:.3f}, and {trace[5]:.3f} is left five steps later")
+print(f"f = {gate:.3f}; it writes {trace[0]:.3f}; five steps on, {trace[5]:.3f}")
 
 # %% [markdown]
 # We need $(1 - f)^{15} = 0.5$, so $f = 1 - 0.5^{1/15} = 0.045$. The same number is the share of the

@@ -85,7 +85,12 @@ p = checked(
 
 # %%
 random = np.random.default_rng(p.seed)
-echoes = random.choice(4, 30_000, p=[0.7, 0.1, 0.1, 0.1]).reshape(-1, 3).cumsum(axis=0).ravel() % 4
+
+
+def echoing(distance: int) -> np.ndarray:
+    """Each token is the one `distance` before it, plus a step that is mostly 0."""
+    steps = random.choice(4, 30_000, p=[0.7, 0.1, 0.1, 0.1])
+    return steps.reshape(-1, distance).cumsum(axis=0).ravel() % 4
 
 
 class Delay(nn.Module):
@@ -94,6 +99,7 @@ class Delay(nn.Module):
 
 
 echo = nn.Sequential(nn.Embedding.from_pretrained(np.log(7) * torch.eye(4)), Delay())
+echoes = echoing(3)
 print(echoes[:18])
 
 # %% [markdown]
@@ -111,8 +117,8 @@ print(echoes[:18])
 # \frac{2 \times (\ln 4 - 0.940)}{\ln 2} = 1.29 .
 # $$
 #
-# They are all spent by $k = 2$, which is therefore the {term}`span`. The library knows nothing of
-# echoes, and never looks inside this one. Does it agree?
+# They are all spent by a length of 2, which is therefore the {term}`span`. The library knows
+# nothing of echoes, and never looks inside this one. Does it agree?
 
 # %%
 found = context_price(wrap(echo), echoes, horizon=6, seed=p.seed)
@@ -147,13 +153,14 @@ class TwoLayers(nn.Module):
 torch.manual_seed(p.seed)
 model = TwoLayers(len(text.vocabulary))
 shares = np.bincount(text.train, minlength=len(text.vocabulary)) / len(text.train)
-model.output.bias.data = torch.tensor(shares + 1e-6).log().float()  # a head start: word counts
+model.output.bias.data = torch.tensor(shares + 1e-6).log().float()  # a head start
 optimiser = torch.optim.Adam(model.parameters(), lr=0.02)
 stretches = torch.tensor(text.train).unfold(0, 36, 35).T
 for _ in range(p.epochs):
     for batch in stretches[:, torch.randperm(stretches.shape[1])].split(16, dim=1):
         optimiser.zero_grad()
-        functional.cross_entropy(model(batch[:-1]).flatten(0, 1), batch[1:].flatten()).backward()
+        scores = model(batch[:-1]).flatten(0, 1)
+        functional.cross_entropy(scores, batch[1:].flatten()).backward()
         optimiser.step()
 
 # %% [markdown]
@@ -175,9 +182,14 @@ except MemrnnError as refusal:
 # %%
 wrapped = wrap(model, logits=lambda ids: model(ids.T).transpose(0, 1))
 report = measure(
-    wrapped, text.valid[:6_000], measures=["price", "context", "capacity"],
-    max_context=12, positions=800, seed=p.seed, context_tolerance=p.context_tolerance,
-)  # fmt: skip
+    wrapped,
+    text.valid[:6_000],
+    measures=["price", "context", "capacity"],
+    max_context=12,
+    positions=800,
+    seed=p.seed,
+    context_tolerance=p.context_tolerance,
+)
 print(report.conclusion, *report.cautions, sep="\n\n")
 
 # %% [markdown]
@@ -187,10 +199,11 @@ print(report.conclusion, *report.cautions, sep="\n\n")
 
 # %% tags=["hide-input"]
 layers = by_layer(report.tables["read_out_shuffled"])
+layers = {"lower layer": layers["lstm.0"], "upper layer": layers["lstm.1"]}
 show(
     gain_curves({"": layers}),
     "What each of the LSTM's layers holds of shuffled words, which cannot give each other away. "
-    f"The lower layer is lstm.0. Bands are 95% intervals, for the one network of seed {p.seed}.",
+    f"Bands are 95% intervals, for the one network of seed {p.seed}.",
     "The share held against lag, with a falling curve for each of the two layers.",
     name="lstm-held-by-layer",
 )
@@ -201,8 +214,8 @@ say(lower=float(lower), upper=float(upper), bits=report.profile.summary().bits)
 with conclusion():
     assert min(lower.low, upper.low) > 0 and max(lower, upper) < 1
     say(
-        "Both layers hold something of the past, but less than one word's worth: their",
-        f"capacities are {lower:.2f} and {upper:.2f}. This is one",
+        "Both layers hold something of the past, but less than one word's worth: summed over the",
+        f"lags, they hold {lower:.2f} and {upper:.2f}. Those are their capacities. This is one",
         "small network, trained for seconds, but the recipe is the same for one trained for weeks.",
     )
 
@@ -219,7 +232,8 @@ with conclusion():
 # memrnn assess hf:distilbert/distilgpt2 --corpus ptb
 # ```
 #
-# That takes a download and some minutes, so we show its recorded profile.
+# That takes [the `hf` extra](../book/manual/install.md#extras), a download and some minutes, so we
+# show its recorded profile.
 
 # %% tags=["hide-input"]
 recorded = recorded_pretrained()
@@ -229,8 +243,8 @@ if gpt.price:
     show(
         price_curves({"": curves}, noun="tokens"),
         "DistilGPT2's price of context on Penn Treebank, for all tokens and for the rarer ones "
-        "that had occurred only before the cut. Each mark stands for the lengths since the mark "
-        "before. Bands are 95% intervals.",
+        "that had occurred only before the cut. Lengths are pooled between powers of two. "
+        "Bands are 95% intervals.",
         "The price against the number of tokens known, for all tokens and for repeated ones.",
         recorded.source,
         name="distilgpt2-price-by-kind",
@@ -260,8 +274,8 @@ if gpt.price:
         assert curves["seen only before the cut"].price_low[128] > curves["all"].price_high[128]
         say(
             f"**DistilGPT2's memory is worth up to about {bits.mean:.0f} bits, over a span of some",
-            f"{span.mean:.0f} tokens.** Take those as orders of size. So large a model is slow to",
-            f"price, and they rest on only {gpt.price.about.cuts[0]:.0f} cuts, which is why the",
+            f"{span.mean:.0f} tokens.** Both are rough. So large a model is slow to price, and",
+            f"we cut the text at only {gpt.price.about.cuts[0]:.0f} places, which is why the",
             "intervals are so wide. The price is also an upper bound, and a few other pasts may be",
             "a poor hedge for so rich a memory. As in [chapter 20](20_what_is_remembered.ipynb),",
             "the far past matters most to a rare word that comes back.",
@@ -270,8 +284,8 @@ with conclusion():
     held = gpt.interval("capacity_shuffled").mean
     assert gpt.interval("context").low > 50 and held < 2
     say(
-        "The context agrees that it draws on text from far back. Yet none of its blocks holds more",
-        f"than {held:.1f} earlier tokens, by the read-out.",
+        "The table's *context* agrees that it draws on text from far back. Yet by the read-out,",
+        f"its fullest block holds only {held:.1f} earlier tokens' worth.",
     )
 
 # %% [markdown]
@@ -281,7 +295,7 @@ with conclusion():
 # read-out sees just the latest. The price sees whatever reaches the prediction, by any road.
 #
 # Two prices compare only if the models read the same tokens of the same text, with the same number
-# of pasts. These two did not, so the table shows orders of size, and is no ranking.
+# of pasts. These two did not, so the table is no ranking.
 #
 # DistilGPT2 does tie its output layer to its word vectors, but we still draw no hulls. Tying fixes
 # which *directions* of the state favour which words. It does not keep the state near them, as
@@ -311,9 +325,8 @@ with conclusion():
 # ```
 
 # %%
-slow = random.choice(4, 30_000, p=[0.7, 0.1, 0.1, 0.1]).reshape(-1, 6).cumsum(axis=0).ravel() % 4
 late = wrap(echo, logits=lambda ids: functional.pad(echo[0](ids), (0, 0, 5, 0))[:, :-5])
-found = context_price(late, slow, horizon=8, positions=1_000, seed=p.seed)
+found = context_price(late, echoing(6), horizon=8, positions=1_000, seed=p.seed)
 print(f"{found}; perplexity {found.about.perplexity[0]:.1f}")
 
 # %% [markdown]

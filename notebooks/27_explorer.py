@@ -116,7 +116,7 @@ with conclusion():
 # all that sensitivity. {cite:t}`madsen2019` called this picture *connectivity*. With no memory, the
 # word just read would have it all.
 #
-# Put a sentence of your own in place of `p.sentence`.
+# In the notebook, put a sentence of your own in place of `p.sentence`.
 
 # %%
 tokens = net.corpus.encode([END_OF_LINE, *words_of(p.sentence, net.corpus)])
@@ -126,7 +126,7 @@ widgets.memory([net.corpus.vocabulary[token] for token in tokens[1:]], readings)
 # %% [markdown]
 # Read a row from the outlined word leftwards. Colour that dies at once is a short memory, and
 # colour that trails back is a long one. The table averages over the explorer's last four sentences,
-# from the eleventh word on.
+# from the eleventh word on. The word just read is one back.
 
 
 # %% tags=["hide-input"]
@@ -165,8 +165,8 @@ with conclusion():
 # ## Move the points yourself
 #
 # To learn what a score rewards, take over. Here are five words and five states on squared paper,
-# with the paper's six {term}`indicators <indicator>`. Set the window to 5, and exchange the places
-# of $h_1$ and $h_2$. Does any area change?
+# with the paper's six {term}`indicators <indicator>`: SCRR is recall, and SCPR is precision. Set
+# the window to 5, and exchange the places of $h_1$ and $h_2$. Does any area change?
 
 # %% tags=["remove-input"]
 widgets.indicator()
@@ -175,7 +175,7 @@ widgets.indicator()
 # ## What to take away
 #
 # - The paper's scores compare two shapes on a map. They depend on the window's length and on where
-#   the states happen to lie.
+#   the states happen to lie. No area knows their order.
 # - A gradient asks more directly which earlier words a prediction depends on, though not whether
 #   they help.
 #
