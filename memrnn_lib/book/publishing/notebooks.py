@@ -20,6 +20,7 @@ from .sources import all_chapters, chapter_number
 
 _FOLDED = {"hide-input", "remove-input"}
 _ANSWERS = {"hide-cell", "answer"}  # to a guess: folded on the site, or in plain view
+_FIRST_TO_TELL = 13  # from this chapter on, the text itself gives the guesses away
 _OPTIONS = r"(?::[\w-]+:[^\n]*\n)*"
 _SOLUTION_EDGE = re.compile(rf"^```\{{solution-(start|end)\}}[^\n]*\n{_OPTIONS}```$", re.M)
 _DIRECTIVE = re.compile(rf"^([`:]{{3,}})\{{([\w-]+)\}} ?([^\n]*)\n{_OPTIONS}(.*?)^\1$", re.M | re.S)
@@ -31,7 +32,7 @@ _NEEDS = (
     "library; `memrnn_lib.__version__` says which you have."
 )
 _FROM_A_FOLDER = (
-    "In that release's folder, `make lab` installs the library and opens JupyterLab. To use a "
+    "In that release's folder, run `make install EXTRAS=lab`, then `.venv/bin/jupyter lab`. In a "
     "Jupyter of your own, run `%pip install /path/to/that/folder` in a cell and restart the kernel."
 )
 _FROM_GITHUB = """\
@@ -153,12 +154,12 @@ def plain_notebook(
 
 
 def export(out: Path, repository: str = "") -> list[Path]:
-    """Write the chapters to `out`, unless someone has answered in an earlier export there."""
-    chapters = [c for c in all_chapters() if c.name != "findings"]  # which is all answers
-    notebooks = {
-        f"{c.name}.ipynb": plain_notebook(c.notebook(), c.name, repository, solutions=False)
-        for c in chapters
-    }
+    """Write the chapters to two folders in `out`, unless someone has answered in those."""
+    notebooks = {}
+    for c in (c for c in all_chapters() if c.name != "findings"):  # which is all answers
+        when = "before" if (chapter_number(c.name) or 0) < _FIRST_TO_TELL else "after"
+        notebook = plain_notebook(c.notebook(), c.name, repository, solutions=False)
+        notebooks[f"{when}-the-guesses/{c.name}.ipynb"] = notebook
     with Output(out).claim(*notebooks) as output:
         return [output.write(name, nbformat.writes(book)) for name, book in notebooks.items()]
 

@@ -63,7 +63,7 @@ def test_notebooks_to_take_away_are_plain_and_a_students_lacks_only_the_answers(
             c.source for c in jupytext.reads(text, "py:percent").cells if c.cell_type == "code"
         ]
         assert code.count("# Your answer") == exercises
-        assert "make lab" in notebook.cells[1].source
+        assert "make install" in notebook.cells[1].source  # `make lab` would open the answers
         assert f"release {VERSION}" in notebook.cells[1].source
         for cell in notebook.cells:
             assert not re.search(
@@ -96,8 +96,22 @@ def test_exporting_never_overwrites_answers(tmp_path):
     first.write_text("answers", encoding="utf-8")
     with pytest.raises(InputError, match=f"{first.name} was changed"):
         notebooks.export(tmp_path)
-    assert notebooks.export_for_reader(tmp_path) == [first]
-    assert first.read_text(encoding="utf-8") == "answers"
+    own = first.rename(tmp_path / first.name)
+    assert notebooks.export_for_reader(tmp_path) == [own]
+    assert own.read_text(encoding="utf-8") == "answers"
+
+
+@pytest.mark.slow
+def test_the_notebooks_that_come_before_the_guesses_give_none_away(tmp_path):
+    asks, tells = set(), set()
+    for file in notebooks.export(tmp_path):
+        text = "\n".join(cell.source for cell in nbformat.read(file, 4).cells)
+        if "## Guess first: the wrong text" in text:
+            asks.add(file.parent.name)
+        before = text.partition("## Guess first")[0]
+        if re.search(r"wrong text|wrong_text\(|\.chance", before, re.I):
+            tells.add(file.parent.name)
+    assert (asks, tells) == ({"before-the-guesses"}, {"after-the-guesses"})
 
 
 def test_ci_changes_every_parameter_that_needs_no_training():
