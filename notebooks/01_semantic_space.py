@@ -22,8 +22,8 @@
 # a question: **what does a point mean, if it is not a word?**
 #
 # This chapter follows section 3.1 of the paper, and needs only vectors and distances. Like every
-# chapter, it starts with settings that [you can change](../book/manual/chapters.md) if you run it
-# yourself.
+# chapter, it starts with parameters that [you can change](../book/manual/chapters.md) if you run it
+# yourself. The code keeps them in `p`.
 
 # %% tags=["parameters"]
 corpus = "ptb"  # "ptb", "wikitext-2", or the path of your own text
@@ -63,7 +63,13 @@ use_book_style()
 # word is, and the second how strong.
 
 # %%
-toy = {"awful": (-6, 4), "bad": (-3, 1), "fine": (1, 0), "good": (3, 1), "excellent": (7, 4)}
+toy = {
+    "awful": (-6, 4),
+    "bad": (-3, 1),
+    "fine": (1, 0),
+    "good": (3, 1),
+    "excellent": (7, 4),
+}
 vectors = np.array(list(toy.values()), dtype=float)
 between = 0.75 * vectors[3] + 0.25 * vectors[4]
 
@@ -98,16 +104,16 @@ show(
 #
 # ## Equations 1 and 2: a meaning for every point
 #
-# Real word vectors have more than two numbers. With $n$ numbers $x_1$ to $x_n$, each of which may
-# be any real number, they lie in ordinary Euclidean space:
+# Real word vectors have more than two numbers, and ours will have 50. With $n$ numbers $x_1$ to
+# $x_n$, each of which may be any real number, they lie in ordinary Euclidean space:
 #
 # $$
 # \mathbb{R}^n = \{(x_1, \dots, x_n) \mid x_i \in \mathbb{R}\}. \tag{1}
 # $$
 #
-# The braces mean "the set of all", and the bar means "such that". Our equations keep the numbers
-# that they have in the paper. Nobody can picture 50 dimensions, but distance works there as it does
-# on paper: subtract, square, add, and take the root.
+# The braces mean "the set of all", the bar "such that", and $\in \mathbb{R}$ "is a real number". We
+# number our equations as the paper does. Nobody can picture 50 dimensions, but distance works there
+# as it does on paper: subtract, square, add, and take the root.
 #
 # The {term}`Semantic Euclidean Space` has the same points and the same distances. It adds one
 # assumption, written as an arrow, that each point $x$ stands for a meaning:
@@ -161,10 +167,10 @@ show(
 )
 
 # %% [markdown]
-# Each border runs halfway between two words. Our diamond, now marked A, lies well inside the
-# territory of "good". But so does B, at (1, 5), which is 4.5 away from it. B is very strong, and
-# neither kind nor unkind: perhaps "astonishing". The rule calls it "good" only because it has
-# nothing better. A nearest word should always come with its distance.
+# Each border runs halfway between two words. Our diamond, now marked A, lies in the territory of
+# "good". But so does B, at (1, 5), which is 4.5 away from that word. B is very strong, and neither
+# kind nor unkind: perhaps "astonishing". The rule calls it "good" only because it has nothing
+# better. A nearest word should always come with its distance.
 #
 # ## In a trained network
 #
@@ -206,10 +212,13 @@ for share in np.linspace(0, 1, 6):
     point = (1 - share) * start + share * end
     index = nearest(point, embeddings)
     kind = "specific" if is_specific(point, embeddings) else "abstract"
-    steps[f"{share:.0%}"] = kind, words[index], float(np.linalg.norm(embeddings[index] - point))
+    distance = float(np.linalg.norm(embeddings[index] - point))
+    steps[f"{share:.0%}"] = kind, words[index], distance
 
+# %% tags=["remove-input"]
 walk = pd.DataFrame(steps.values(), steps, ["kind", "nearest word", "distance"])
-tabulate(walk.rename_axis("way gone"), "A walk between two words.", net.weights_source, digits=2)
+caption = "A walk between two words. The distance is from each point to its nearest word."
+tabulate(walk.rename_axis("walked"), caption, net.weights_source, digits=2)
 
 # %% [markdown]
 # To judge these distances, we need a yardstick: how far is a typical word from its own nearest

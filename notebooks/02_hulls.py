@@ -156,8 +156,9 @@ show(
 
 # %%
 def attend(points: np.ndarray, query: np.ndarray) -> np.ndarray:
-    powers = np.exp(points @ query)
-    return powers / powers.sum() @ points
+    scores = points @ query  # each point's dot product with the query
+    weights = np.exp(scores) / np.exp(scores).sum()  # the softmax
+    return weights @ points  # the mixture
 
 
 random = np.random.default_rng(p.seed)
@@ -182,7 +183,7 @@ def sprinkled(samples: dict[str, np.ndarray]) -> Figure:
     figure, grid = panels(1, len(samples), 3.2)
     for axes, (title, inside) in zip(grid, samples.items(), strict=True):
         draw_hull(axes, words, WORDS)
-        axes.plot(*inside.T, ".", markersize=2, color=GREY, alpha=0.6, rasterized=True)
+        axes.plot(*inside.T, ".", markersize=2, color=GREY, alpha=0.35, rasterized=True)
         axes.scatter(*words.T, color=WORDS, zorder=3)
         axes.set_title(title)
         as_map(axes)
@@ -266,7 +267,8 @@ show(
 
 # %%
 def centroid(points: np.ndarray) -> np.ndarray:
-    first, *rest = shapely.get_coordinates(meaning(points))[:-1]  # the hull's corners
+    hull = meaning(points)  # equation 5, as a shape of the library shapely
+    first, *rest = shapely.get_coordinates(hull)[:-1]  # its corners
     triangles = [np.array([first, rest[i], rest[i + 1]]) for i in range(len(rest) - 1)]
     areas = [shapely.Polygon(triangle).area for triangle in triangles]
     centres = [triangle.mean(axis=0) for triangle in triangles]
@@ -288,8 +290,8 @@ widgets.hull(toy)
 # %% [markdown]
 # ## The paper's Figure 1, from trained word vectors
 #
-# Real word vectors have 50 numbers. To draw a phrase, we hold its hull up to the light and trace
-# its shadow, from the side on which its words are most spread out.
+# Our network's word vectors have 50 numbers. To draw a phrase, we hold its hull up to the light and
+# trace its shadow, from the side on which its words are most spread out.
 
 # %%
 net = network(p.corpus, p.cell, p.model_seed)
@@ -336,8 +338,9 @@ show(
 )
 
 # %% [markdown]
-# The grey words point in much the same direction as a word of the phrase, or as the star. How well
-# do the star's neighbours sum the phrase up? Try your own in place of `p.phrase`, above.
+# In 50 dimensions, the grey words point in much the same direction as a word of the phrase, or as
+# the star. How well do the star's neighbours sum the phrase up? Try your own in place of
+# `p.phrase`, above.
 
 # %%
 ids = net.corpus.encode(drawn.split())

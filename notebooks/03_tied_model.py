@@ -52,9 +52,10 @@ from memrnn_lib.book.figures import (
     bptt,
     gru,
     lstm,
+    name_points,
     plain_log_ticks,
-    points,
     reading,
+    squared_paper,
     tying,
     vrnn,
     words_of,
@@ -107,7 +108,8 @@ show(
 # No arrow goes from "old" to the last guess except by way of the states. **Whatever the network
 # remembers must be in what it carries from step to step.**
 #
-# The rule $F$ is called the {term}`unit`; our code calls it `cell`. The paper compares three.
+# The rule $F$ is called the {term}`unit`; the parameter `cell` chooses it. The paper compares
+# three.
 #
 # ## Three units
 #
@@ -231,16 +233,24 @@ show(
 # with no biases.
 
 # %%
-toy = {"cat": (2, 1), "dog": (2, 0), "runs": (-1, 2), "sleeps": (-2, 1), "the": (0, -1.5)}
+toy = {
+    "cat": (2, 1),
+    "dog": (2, 0),
+    "runs": (-1, 2),
+    "sleeps": (-2, 1),
+    "the": (0, -1.5),
+}
 state = np.array([-0.5, 1])
 
 scores = np.array(list(toy.values())) @ state
 probabilities = np.exp(scores) / np.exp(scores).sum()
 
 # %% tags=["hide-input"]
+axes = squared_paper([*toy.values(), state])
+axes.annotate("", state, (0, 0), arrowprops={"arrowstyle": "->", "color": GREY, "shrinkB": 5})
 show(
-    points(toy, {"state": state}),
-    "A state favours the words that lie far out in its direction from the origin.",
+    name_points(axes, toy, {"state": state}),
+    "A state favours the words that lie far out in its direction, which the arrow shows.",
     "Five words in the plane. The state lies to the upper left, towards the verbs runs and sleeps.",
     name="words-and-state",
 )
@@ -321,7 +331,7 @@ show(
 # %%
 sample = load_corpus(p.corpus).sample(p.tokens, max_vocabulary=2000)
 whole_rows = len(sample.train) // 20 * 20
-streams = torch.tensor(sample.train[:whole_rows]).view(20, -1).T  # a column for each stream
+streams = torch.tensor(sample.train[:whole_rows]).view(20, -1).T  # one in each column
 batches = list(zip(streams[:-1].split(35), streams[1:].split(35), strict=True))
 
 torch.manual_seed(p.seed)
@@ -332,8 +342,8 @@ vectors = model.embedding.weight  # the table of word vectors
 
 def loss(hidden: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     scores = hidden @ vectors.T + model.bias  # the tie: the same table again
-    given = scores.log_softmax(-1).gather(-1, targets[..., None])  # to the true next tokens
-    return -given.mean()
+    logs = scores.log_softmax(-1)  # the logarithm of every word's probability
+    return -logs.gather(-1, targets[..., None]).mean()  # of the true next tokens only
 
 
 # %% [markdown]
@@ -363,27 +373,27 @@ for batch in batches[:4]:
     _, state = training_step(twin, batch, state, lr=20, clip=0.25)
 
 for ours, theirs in zip(model.parameters(), twin.parameters(), strict=True):
-    assert torch.allclose(ours, theirs, atol=0.01)  # rounding differs, and long steps magnify it
+    assert torch.allclose(ours, theirs, atol=0.01)  # the same but for rounding
 
 # %% [markdown]
 # ### Watch the cut
 #
 # Let us act out the diagram with this model. It reads six tokens in two pieces of three, and only
 # its last guess is marked. Between the pieces we do one of three things to the state: nothing,
-# `detach` it, or throw it away for zeros. At each token we note how long the state is, and how long
-# the gradient is that reaches that token's vector.
+# `detach` it, or reset it to zeros. At each token we note the lengths of two vectors: the state,
+# and the gradient that reaches that token's word vector.
 
 # %%
 text, rows = streams[:7, :1], []
-cuts = {"no cut": torch.clone, "detach": torch.detach, "reset to zero": torch.zeros_like}
+cuts = {"no cut": torch.clone, "detach": torch.detach, "reset": torch.zeros_like}
 for cut, pass_on in cuts.items():
     words = vectors[text[:6]].detach().requires_grad_()  # ask for these vectors' slopes
     first, state = model.unit(words[:3])
     second, _ = model.unit(words[3:], pass_on(state))
     loss(second[-1], text[6]).backward()
-    for token, (h, slopes) in enumerate(zip([*first, *second], words.grad, strict=True), 1):
-        rows.append((cut, token, "length of the state", h.norm().item()))
-        rows.append((cut, token, "length of the gradient", slopes.norm().item()))
+    for j, h in enumerate([*first, *second]):
+        rows.append((cut, j + 1, "length of the state", h.norm().item()))
+        rows.append((cut, j + 1, "length of the gradient", words.grad[j].norm().item()))
 
 flow = pd.DataFrame(rows, columns=["cut", "token", "quantity", "length"])
 flow.head(4)
@@ -394,15 +404,13 @@ flow.head(4)
 # The book's `show` adds the caption.
 
 # %%
-grid = sns.catplot(
-    flow, kind="bar", x="token", y="length", hue="cut", col="quantity", palette="cividis",
-    sharey=False, errorbar=None,
-)  # fmt: skip
+look = {"kind": "bar", "palette": "cividis", "sharey": False, "errorbar": None}
+grid = sns.catplot(flow, x="token", y="length", hue="cut", col="quantity", **look)
 grid.refline(x=2.5, color=GREY)  # the cut
 show(
     grid,
-    f"Six tokens, with a cut at the dashed line, for a GRU after four updates from seed {p.seed}.",
-    "Two bar charts. Detaching leaves every state as it was, and removes the gradient of the "
+    f"A cut at the dashed line, in a GRU after four updates from seed {p.seed}.",
+    "Two bar charts. Detaching keeps every state, and removes the gradient of the "
     "first three tokens. Resetting removes it too, and changes the last three states.",
     name="state-and-gradient-at-the-cut",
     table=flow.assign(unit="gru", seed=p.seed),
@@ -410,50 +418,51 @@ show(
 
 # %% [markdown]
 # In the first panel, the state crosses `detach` unharmed, and only the reset changes it. In the
-# second, the error with `detach` is the same as far back as token 4, and then exactly 0. The first
-# three tokens helped to make the guess, and the update will not hear of it.
+# second, the gradient with `detach` matches the uncut one as far back as token 4, and is then
+# exactly 0. The first three tokens helped to make the guess, and the update will not hear of it.
 
-# %%
+# %% tags=["remove-input"]
 state_of, gradient_of = (
     rows.pivot_table("length", "token", "cut") for _, rows in flow.groupby("quantity", sort=False)
 )
 assert state_of["detach"].equals(state_of["no cut"])
-assert not state_of["reset to zero"].equals(state_of["no cut"])
+assert not state_of["reset"].equals(state_of["no cut"])
 assert np.allclose(gradient_of["detach"].loc[4:], gradient_of["no cut"].loc[4:])
 assert (gradient_of["detach"].loc[:3] == 0).all() and (gradient_of["no cut"] > 0).all()
 
 # %% [markdown]
 # ## A short run, live
 #
-# The library's `train` runs that loop over all the batches, epoch after epoch. After each epoch it
-# marks the model on the validation text, and halves the learning rate if there was too little
-# progress.
+# The library's `train` makes a new model, and runs that loop over all the batches. After each epoch
+# it finds the perplexity on the validation text, `valid_ppl`, and halves the learning rate, `lr`,
+# if there was too little progress.
 
 # %%
 run = train(sample, TrainingConfig(p.cell, lr=p.lr, epochs=p.epochs, seed=p.seed))
-history = run.history[["lr", "train_ppl", "valid_ppl"]].reset_index()
+history = run.history[["lr", "valid_ppl"]].reset_index()
 history.round(2)
 
 # %% [markdown]
-# Are those good perplexities? We need something to beat. A model with no memory at all can still
-# guess each word by how common it is.
+# Are those good perplexities? We need something to beat. A model that reads nothing at all can
+# still guess each word by how common it is.
 
 # %%
-counts = np.bincount(sample.train, minlength=len(sample.vocabulary)) + 1  # so that none is 0
+counts = np.bincount(sample.train, minlength=len(sample.vocabulary)) + 1  # never 0
 unigram = np.exp(-np.log(counts[sample.valid] / counts.sum()).mean())
 
+# %% tags=["hide-input"]
 colour = colours([p.cell])[p.cell]
 axes = sns.lineplot(history, x="epoch", y="valid_ppl", marker="o", ms=7, color=colour, label=p.cell)
-axes.axhline(unigram, color=GREY, linestyle="--", label="no memory")
+axes.axhline(unigram, color=GREY, linestyle="--", label="word counts alone")
 axes.set(ylabel="validation perplexity", ylim=(0, None))
 axes.locator_params(axis="x", integer=True)
 show(
     axes,
     f"A live run on {len(sample.train):,} tokens with a vocabulary of {len(sample.vocabulary):,} "
     f"words, from seed {p.seed}.",
-    "Validation perplexity against epoch, beside a level line for a model with no memory.",
+    "Validation perplexity against epoch, beside a level line for guessing from word counts.",
     name="live-run",
-    table=history.assign(no_memory_ppl=unigram, unit=p.cell, seed=p.seed),
+    table=history.assign(unigram_ppl=unigram, unit=p.cell, seed=p.seed),
 )
 
 # %% tags=["remove-input"]
@@ -485,7 +494,7 @@ for probability, token in zip(best.values.tolist(), best.indices, strict=True):
 # 50, a BPTT length of 35, and a learning rate that starts at 20. The paper leaves other things
 # open, and [our choices](../book/method.md) are on one page.
 
-# %%
+# %% tags=["hide-input"]
 records, source = training_records("main")
 epochs_run = pd.concat(
     pd.DataFrame(record["history"]).assign(unit=unit, seed=record["config"]["seed"])
@@ -496,11 +505,11 @@ curves = epochs_run.rename(columns=names).melt(
     ["unit", "seed", "epoch"], names.values(), "quantity"
 )
 
+lines = {"kind": "line", "dashes": False, "estimator": None, "markeredgewidth": 0}
+units = {"hue": "unit", "style": "unit", "palette": colours(records), "markers": markers(records)}
 grid = sns.relplot(
-    curves, kind="line", x="epoch", y="value", hue="unit", style="unit", col="quantity",
-    palette=colours(records), markers=markers(records), dashes=False, estimator=None,
-    markeredgewidth=0, facet_kws={"sharey": False},
-)  # fmt: skip
+    curves, x="epoch", y="value", col="quantity", facet_kws={"sharey": False}, **lines, **units
+)
 left, right = grid.set(yscale="log", ylabel="").axes.flat
 plain_log_ticks(left.yaxis, [150, 200, 300, 500])
 plain_log_ticks(right.yaxis, [0.5, 1, 2, 5, 10, 20])
@@ -535,7 +544,7 @@ with conclusion():
 #
 # Do not compare these perplexities with the live run's. That had at most 2,000 words to choose
 # from, which is an easier game. And perplexity says how well a network guesses, and not how much it
-# remembers. For that we must look at the states.
+# remembers. For that, the paper looks at the states.
 #
 # ## What to take away
 #
@@ -567,7 +576,7 @@ print(f"{total:,} weights; untied, {entries:,} × {width} = {entries * width:,} 
 # %% [markdown]
 # A second table needs one vector for each word, so it costs the size of the vocabulary times the
 # width. The unit's own matrices are only width by width. With a large vocabulary, most of a small
-# model's weights are therefore word vectors, and tying nearly halves it.
+# model's weights are therefore word vectors, and tying nearly halves their number.
 
 # %% [markdown]
 # ```{solution-end}

@@ -59,7 +59,7 @@ use_book_style()
 # %% [markdown]
 # ## Two ways to use the states
 #
-# Five words give five states. A program that uses the network, to translate a sentence for
+# Four words give four states. A program that uses the network, to translate a sentence for
 # instance, can take them in two ways.
 
 # %% tags=["remove-input"]
@@ -165,11 +165,11 @@ show(
 # %%
 def windows(sequences: np.ndarray, length: int) -> list[np.ndarray]:
     starts = range(sequences.shape[1] - length + 1)
-    return [sequence[start : start + length] for sequence in sequences for start in starts]
+    return [each[start : start + length] for each in sequences for start in starts]
 
 
 net = network(p.corpus, p.cell, p.model_seed)
-text = net.corpus.valid  # or net.corpus.test, or net.corpus.encode(a_long_list_of_words)
+text = net.corpus.valid  # or net.corpus.test, or net.corpus.encode(a_list_of_words)
 read = collect_states(net.run, text, sequences=p.live_sequences, reset=p.reset)
 S, T, n = read.hidden.shape
 
@@ -195,14 +195,18 @@ print(f"{len(windows(read.hidden, p.window))} windows of length {p.window}")
 # called {term}`PCA`. The paper uses a more flexible kind, {term}`t-SNE` {cite:p}`maaten2008`. It
 # notes which points are each other's near neighbours in 50 dimensions. Then it lays all the points
 # on a page and shuffles them about, pulling neighbours together and pushing the rest apart, until
-# they settle. Roughly how many neighbours count is a setting that is called, confusingly, its
-# perplexity. It has nothing to do with how well the network guesses.
+# they settle. One setting says roughly how many neighbours to heed. It is called the perplexity,
+# but has nothing to do with how well the network guesses.
 #
 # Words and states must go into one map together. Two separate maps could each be turned or
-# stretched in any way, and laying one over the other would mean nothing. Here is a small one.
+# stretched in any way, and laying one over the other would mean nothing. Here is a joint map of the
+# sequences that we have just read.
 
 # %%
-live = project(read.inputs, read.hidden, method=p.method, perplexity=p.perplexity, seed=p.seed)
+settings = {"method": p.method, "perplexity": p.perplexity, "seed": p.seed}
+live = project(read.inputs, read.hidden, **settings)
+
+# %% tags=["hide-input"]
 clouds_of = {
     "state": live.hidden.reshape(-1, 2),
     "word": np.unique(live.inputs.reshape(-1, 2), axis=0),  # each different word once
@@ -210,13 +214,8 @@ clouds_of = {
 places = pd.concat(
     pd.DataFrame(points, columns=["x", "y"]).assign(kind=kind) for kind, points in clouds_of.items()
 )
-places.head(3)
-
-# %%
-axes = sns.scatterplot(
-    places, x="x", y="y", hue="kind", style="kind", palette=[STATES, WORDS], markers=["s", "o"],
-    s=8, linewidth=0,
-)  # fmt: skip
+look = {"palette": [STATES, WORDS], "markers": ["s", "o"], "s": 8, "linewidth": 0}
+axes = sns.scatterplot(places, x="x", y="y", hue="kind", style="kind", **look)
 axes.set(xlabel="", ylabel="", xticks=[], yticks=[], aspect="equal")
 show(
     axes,
@@ -264,7 +263,8 @@ def ten_nearest(points: np.ndarray) -> list[set]:
 
 
 before, after = read.hidden.reshape(-1, n), live.hidden.reshape(-1, 2)
-kept = np.mean([len(a & b) for a, b in zip(ten_nearest(before), ten_nearest(after), strict=True)])
+both = zip(ten_nearest(before), ten_nearest(after), strict=True)
+kept = np.mean([len(a & b) for a, b in both])
 
 # %% [markdown]
 # And what of longer distances? Pick two pairs of states at random, and ask the map which pair lies
@@ -299,8 +299,7 @@ with conclusion(marks, "What the live map keeps."):
 # [Chapter 16](16_sensitivity.ipynb) measures how much the choice of map matters, and tries doing
 # without one.
 #
-# Here is the paper's Figure 2 for real text. We give lengths in *map units*, whose size is t-SNE's
-# own choice.
+# Here is the paper's Figure 2 for real text, with the same marks as the rectangles had.
 
 # %% tags=["hide-input"]
 tokens, real = net.window(p.window, p.seed)
@@ -314,7 +313,7 @@ show(
     table=window_points({"": real}, tokens),
     of=net,
 )
-say(f"The window reads {literal(' '.join(tokens))}. Read it as you read the rectangles.")
+say(f"The window reads {literal(' '.join(tokens))}.")
 
 # %% [markdown]
 # One window proves nothing, which is why the indicators pool them all.

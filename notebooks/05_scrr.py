@@ -227,7 +227,7 @@ recall = curves[["scrr"]].reset_index()
 recall.head()
 
 # %%
-axes = sns.lineplot(recall, x="window", y="scrr", color=WORDS, linewidth=2.4, estimator=None)
+axes = sns.lineplot(recall, x="window", y="scrr", color=WORDS, lw=2.4, estimator=None)
 axes.plot(p.window, curves.scrr[p.window], "o", color=WORDS, markersize=7)
 axes.set(xlabel="window length W", ylabel="SCRR", ylim=(-0.02, 1.02))
 show(
@@ -266,12 +266,13 @@ with conclusion():
 
 # %%
 ids = net.corpus.encode(words_of(p.sentence, net.corpus))
-read = collect_states(net.run, np.concatenate([ids, net.corpus.valid[:350]]), length=len(ids))
-small = project(read.inputs, read.hidden, seed=p.seed)  # the sentence is its first sequence
+text = np.concatenate([ids, net.corpus.valid[:350]])
+read = collect_states(net.run, text, length=len(ids))  # yours is the first sequence
+small = project(read.inputs, read.hidden, seed=p.seed)
 mine = memory_indicators(small.inputs[:1], small.hidden[:1]).scrr
 
 print(*(net.corpus.vocabulary[token] for token in ids))
-print(mine.loc[3::4].round(2).to_dict())  # by window length
+print(*(f"W = {w}: {score:.2f}" for w, score in mine.loc[3::4].items()), sep=", ")
 
 # %% [markdown]
 # This map is not the large one, so compare these scores only with each other.
@@ -281,9 +282,8 @@ print(mine.loc[3::4].round(2).to_dict())  # by window length
 #
 # - The recall of a window is the area that the two hulls share, divided by the area of the words'
 #   hull.
-# - SCRR is the mean of those fractions over all windows of one length, from 0 to 1.
-# - It rewards reach alone, so a larger hull of states that contains a smaller one can never score
-#   less.
+# - SCRR is the mean of those fractions over all windows of one length. It lies between 0 and 1.
+# - It rewards reach alone, so spreading the states' hull outwards can never lower it.
 #
 # ## Guess first: the wrong text
 #

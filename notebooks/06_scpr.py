@@ -224,12 +224,16 @@ with conclusion():
 # ## A sentence of your own
 #
 # Does one sentence lean the same way? `sentence_windows` maps it much as we did in chapter 5, and
-# cuts it into windows.
+# cuts it into windows, here of 7 words. So few windows on so small a map give only a rough answer.
 
 # %%
-sentence = "the old bank by the river closed last year and nobody in town knew where the money was"
+sentence = (
+    "the old bank by the river closed last year "  # put your own words here
+    "and nobody in town knew where the money was"
+)
 texts, text_words, text_states = sentence_windows(net, sentence, 7)
-memory_indicators(text_words, text_states, 7)[["scrr", "scpr"]].round(2)
+mine = memory_indicators(text_words, text_states, 7).loc[7]
+print(f"SCRR {mine.scrr:.2f}, SCPR {mine.scpr:.2f}")
 
 # %% [markdown]
 # ## What to take away
@@ -255,7 +259,7 @@ row = found.loc[("scpr", p.window)]
 with conclusion():
     assert row.chance > 0.75 * row.value and row.low > 0
     say(
-        f"Precision needs little memory either: the wrong text scores **{row.chance:.2f}**, and",
+        f"Precision, too, needs little memory: the wrong text scores **{row.chance:.2f}**, and",
         f"the right text {row.value:.2f}.",
     )
 
@@ -302,14 +306,15 @@ print(f"largest difference at any length: {difference:.6f}")
 
 # %%
 for scale in (1, 0.5, 0.1):
-    row = memory_indicators(plane.inputs[:200], scale * plane.hidden[:200], [p.window]).iloc[0]
+    scaled = scale * plane.hidden[:200]
+    row = memory_indicators(plane.inputs[:200], scaled, [p.window]).iloc[0]
     print(f"scale {scale}: SCPR {row.scpr:.2f}, SCRR {row.scrr:.2f}")
 
 # %% [markdown]
 # At a tenth of the size, the states' hull has a hundredth of its area. It can then cover very
 # little of the words, but if it sits among them it lies wholly on the text. Yet the scaled states
-# hold exactly the same information, since we could scale them back. Any change that you see in the
-# indicators is therefore not a change in memory.
+# hold exactly the same information, since we could scale them back. So the indicators have changed,
+# and the memory has not.
 
 # %% [markdown]
 # ```{solution-end}

@@ -49,12 +49,12 @@ from memrnn_lib.book.figures import (
     INK,
     NARROW,
     OVERLAP,
+    PAPER,
     STATES,
     WORDS,
     legend_above,
     panels,
     windows,
-    write_labels,
 )
 from memrnn_lib.geometry import Window
 
@@ -67,8 +67,8 @@ use_book_style()
 # ## Three networks, by eye
 #
 # Three imaginary networks read our five words, whose {term}`hull <convex hull>` is a rectangle of
-# area 24. The first makes a copy of it at half the size. The second makes a copy of the right size,
-# one unit too far to the right. The third makes a copy at twice the size.
+# area 24. The first makes a copy of it half as wide and half as high. The second makes a copy of
+# the right size, one unit too far to the right. The third makes a copy twice as wide and high.
 
 # %%
 words = np.array([(0, 0), (6, 0), (6, 4), (0, 4), (1, 1)], dtype=float)
@@ -227,8 +227,11 @@ sns.scatterplot(trail, x="scrr", y="scpr", ax=axes, **dots)
 axes.set(xlim=(0, 1), ylim=(0, 1), aspect="equal")
 axes.set(xlabel="recall, SCRR", ylabel="precision, SCPR")
 axes.grid(False)
-named = trail.index.intersection([3, 5, 10, trail.index[-1]])
-write_labels(axes, trail.loc[named].to_numpy(), [f"W = {w}" for w in named], [INK] * len(named))
+gap = {"facecolor": PAPER, "edgecolor": "none", "pad": 1}  # the contours break at a label
+for w in trail.index.intersection([3, 5, 10, trail.index[-1]]):
+    leader = {"arrowstyle": "-", "color": INK, "linewidth": 0.6}
+    look = {"textcoords": "offset points", "ha": "center", "bbox": gap, "arrowprops": leader}
+    axes.annotate(f"W = {w}", trail.loc[w], (-16, 18), color=INK, **look)
 show(
     figure,
     "Recall and precision at every window length. Along each grey line, SCFM is constant.",
@@ -249,14 +252,14 @@ show(
 # column says which indicator each row came from, and seaborn draws a line for each.
 
 # %%
-three = curves.reset_index().melt("window", ["scfm", "scrr", "scpr"], "indicator", "score")
+columns = curves[["scfm", "scrr", "scpr"]].reset_index()
+three = columns.melt("window", var_name="indicator", value_name="score")
 three[three.window == p.window]
 
 # %%
-axes = sns.lineplot(
-    three, x="window", y="score", hue="indicator", style="indicator", size="indicator",
-    palette=[OVERLAP, WORDS, STATES], sizes=[2.4, 1.4, 1.4], estimator=None,
-)  # fmt: skip
+by = {"hue": "indicator", "style": "indicator", "size": "indicator"}
+look = {"palette": [OVERLAP, WORDS, STATES], "sizes": [2.4, 1.4, 1.4]}
+axes = sns.lineplot(three, x="window", y="score", estimator=None, **by, **look)
 axes.plot(p.window, curves.scfm[p.window], "o", color=OVERLAP, markersize=7)
 axes.set(xlabel="window length W", ylim=(-0.02, 1.02))
 show(
@@ -294,7 +297,10 @@ with conclusion():
 # One number hides how much the windows differ. Here are the worst and the best of one sentence.
 
 # %%
-sentence = "the old bank by the river closed last year and nobody in town knew where the money was"
+sentence = (
+    "the old bank by the river closed last year "  # put your own words here
+    "and nobody in town knew where the money was"
+)
 texts, text_words, text_states = sentence_windows(net, sentence, 7)
 scores = [
     memory_indicators([inputs], [hidden], 7).scfm.item()

@@ -94,9 +94,9 @@ show(
 #
 # ## From distances to a ratio
 #
-# The mean offset is (5 + 1)/2 = 3. But 3 what? A t-SNE map has no natural unit of length, and each
-# network has a map of its own, so 3 on one map might be 30 on another. To be rid of the unit, the
-# paper divides the mean offset by the largest:
+# The mean offset is (5 + 1)/2 = 3. But 3 what? We can only say 3 *map units*, whose size is t-SNE's
+# own choice. Each network has a map of its own, so 3 on one map might be 30 on another. The paper
+# divides the mean offset by the largest, to get a score between 0 and 1:
 #
 # $$
 # \frac{\text{mean offset}}{\text{largest offset}} = \frac{3}{5} = 0.6.
@@ -120,12 +120,12 @@ show(
 )
 
 # %% [markdown]
-# Enlarge the map tenfold and both lines rise tenfold, so the ratio is still 0.6. That is what the
-# paper wanted. A short offset is good, so for this indicator **lower** is meant to be better.
+# Enlarge the map tenfold and both lines rise tenfold, so the ratio is still 0.6. A short offset is
+# good, so for this indicator **lower** is meant to be better.
 #
-# Now try something. Below, choose the second window, which was the good one, and drag its last
-# state, h₄, *onto* its star. Then reset, and drag the last state of the bad window, h₃, closer to
-# its star. Does the ratio fall both times?
+# Now try something. Below, choose the good window, "Words 2 to 4", and drag its last state, h₄,
+# *onto* its star. Then reset, and drag the last state of the bad window, h₃, closer to its star.
+# Does the ratio fall both times?
 
 # %% tags=["remove-input"]
 widgets.indicator("ecior", words, states)
@@ -194,7 +194,7 @@ offsets = pd.DataFrame({"offset": np.linalg.norm(ideas - last_states, axis=1)})
 mean, largest = offsets.offset.mean(), offsets.offset.max()
 assert np.isclose(mean / largest, curves.ecior[p.window])
 
-# %%
+# %% tags=["hide-input"]
 counts, edges = np.histogram(offsets.offset, bins=30, range=(0, largest))
 bins = pd.DataFrame({"offset_from": edges[:-1], "offset_to": edges[1:], "windows": counts})
 
@@ -229,8 +229,9 @@ with conclusion(curves.loc[[1, 35], ["ecior", "ecio"]], "The ratio and the mean 
 
 # %% [markdown]
 # If you see a sudden step in such a curve, suspect the denominator. A mean of many windows changes
-# smoothly, but the record can pass from one freak window to another at any length. So whenever you
-# read an ECIOR, look at the plain mean offset too. The library returns it in the column `ecio`.
+# smoothly, but the largest belongs to one freak window, and jumps when another takes its place. So
+# whenever you read an ECIOR, look at the plain mean offset too. The library returns it in the
+# column `ecio`.
 #
 # And *should* a good network have a short offset? Chapter 3 showed that training points the state
 # towards the words that may come next. After "the old grey cat", a state among the verbs is doing
@@ -242,14 +243,18 @@ with conclusion(curves.loc[[1, 35], ["ecior", "ecio"]], "The ratio and the mean 
 # Which of its windows sets the denominator?
 
 # %%
-sentence = "the old bank by the river closed last year and nobody in town knew where the money was"
+sentence = (
+    "the old bank by the river closed last year "  # put your own words here
+    "and nobody in town knew where the money was"
+)
 texts, text_words, text_states = sentence_windows(net, sentence, 7)
 distances = [
     np.linalg.norm(central_idea(inputs) - hidden[-1])
     for inputs, hidden in zip(text_words, text_states, strict=True)
 ]
-print(f"mean {np.mean(distances):.1f}, largest {max(distances):.1f}:", texts[np.argmax(distances)])
-print(f"ECIOR {memory_indicators(text_words, text_states, 7).ecior.item():.2f}")
+mean, largest = np.mean(distances), max(distances)
+print("largest offset:", texts[np.argmax(distances)])
+print(f"ECIOR = {mean:.1f} / {largest:.1f} = {mean / largest:.2f}")
 
 # %% [markdown]
 # ## What to take away
@@ -284,8 +289,8 @@ with conclusion():
 # %% [markdown]
 # ```{exercise} One bad window
 # :label: ex-ecior-1
-# Take the real sequences `x` and `h`, and move a single state 10,000 units away. Does ECIOR get
-# better or worse?
+# Take the ten real sequences `x` and `h`, and move the last state of one 10,000 units away. Does
+# ECIOR get better or worse?
 # ```
 
 # %% [markdown]

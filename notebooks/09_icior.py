@@ -137,7 +137,8 @@ def icior(inputs: np.ndarray, hidden: np.ndarray, window: int) -> float:
     for x, h in zip(inputs, hidden, strict=True):
         for start in range(len(x) - window + 1):
             here = slice(start, start + window)
-            offsets.append(np.linalg.norm(central_idea(x[here]) - central_idea(h[here])))
+            star, diamond = central_idea(x[here]), central_idea(h[here])
+            offsets.append(np.linalg.norm(star - diamond))  # equation 16
     return np.mean(offsets) / max(offsets) if max(offsets) else 0
 
 
@@ -161,9 +162,10 @@ curves = memory_indicators(plane.inputs, plane.hidden)
 
 # %%
 largest = (curves.icio / curves.icior).fillna(0)
-terms = pd.DataFrame({"mean: the numerator": curves.icio, "largest: the denominator": largest})
-terms = terms.reset_index().melt("window", var_name="term", value_name="offset")
+terms = {"mean: the numerator": curves.icio, "largest: the denominator": largest}
 
+# %% tags=["hide-input"]
+terms = pd.DataFrame(terms).reset_index().melt("window", var_name="term", value_name="offset")
 axes = sns.lineplot(terms, x="window", y="offset", style="term", color=INK, estimator=None)
 axes.set(xlabel="window length W", ylabel="offset, in map units", ylim=(0, None))
 show(
@@ -196,7 +198,7 @@ with conclusion():
 # is a humbler reason for centres to meet. Here are the central ideas of short windows and of long
 # ones, drawn on the same map.
 
-# %%
+# %% tags=["hide-input"]
 swarms = []
 for length in (3, 35):
     for kind, points in (("words' centre", plane.inputs), ("states' centre", plane.hidden)):
@@ -205,10 +207,8 @@ for length in (3, 35):
         swarms.append(swarm.assign(from_middle=np.linalg.norm(ideas - ideas.mean(axis=0), axis=1)))
 centres = pd.concat(swarms, ignore_index=True)
 
-grid = sns.relplot(
-    centres, x="x", y="y", hue="kind", style="kind", col="W",
-    palette=[WORDS, STATES], markers=["o", "D"], s=10, alpha=0.7, linewidth=0,
-)  # fmt: skip
+look = {"palette": [WORDS, STATES], "markers": ["o", "D"], "s": 10, "alpha": 0.7, "linewidth": 0}
+grid = sns.relplot(centres, x="x", y="y", hue="kind", style="kind", col="W", **look)
 grid.set(xlabel="", ylabel="", xticks=[], yticks=[], aspect="equal")
 show(
     grid,
@@ -241,13 +241,16 @@ with conclusion(spread, "A centre's mean distance from the middle of its swarm."
 # %% [markdown]
 # ## A sentence of your own
 #
-# Which lies nearer to the words' central idea: the last state (`ecio`) or the states' central idea
-# (`icio`)?
+# Which lies nearer to the words' central idea: the last state or the states' central idea?
 
 # %%
-sentence = "the old bank by the river closed last year and nobody in town knew where the money was"
+sentence = (
+    "the old bank by the river closed last year "  # put your own words here
+    "and nobody in town knew where the money was"
+)
 texts, text_words, text_states = sentence_windows(net, sentence, 7)
-memory_indicators(text_words, text_states, 7)[["ecio", "icio", "icior"]].round(2)
+mine = memory_indicators(text_words, text_states, 7).loc[7]
+print(f"mean offset: last state {mine.ecio:.1f}, central idea {mine.icio:.1f}")
 
 # %% [markdown]
 # ## What to take away
@@ -270,10 +273,13 @@ row = found.loc[("icior", p.window)]
 with conclusion():
     offset = found.loc[("icio", p.window)]
     assert abs(row.excess) < 0.02 and offset.high < 0 and offset.value < 0.9 * offset.chance
+    longer = found.loc["icior"].loc[p.window + 1 :]
+    assert (longer.chance < longer.value).mean() > 0.5
     say(
         f"The right centres are clearly closer, {offset.value:.0f} map units against",
         f"{offset.chance:.0f}. But the ratio throws that away: the wrong text scores",
-        f"**{row.chance:.2f}**, and the right text {row.value:.2f}.",
+        f"**{row.chance:.2f}**, and the right text {row.value:.2f}. At most of the longer",
+        "lengths, the wrong text even scores better.",
     )
 
 # %% [markdown]

@@ -166,8 +166,8 @@ assert np.isclose(cihr(x, h, p.window), memory_indicators(x, h).cihr[p.window])
 curves = memory_indicators(plane.inputs, plane.hidden)
 
 # %% [markdown]
-# What does the ratio count? Take the first ten sequences. Here is a row for each of their windows,
-# and what became of its dart.
+# What does the ratio count? Take the first ten sequences, and note for each of their windows what
+# became of its dart.
 
 # %%
 rows = []
@@ -177,13 +177,10 @@ for i in range(len(x)):
         is_hit = cihr([x[i, here]], [h[i, here]], p.window)
         rows.append((i + 1, start + 1, "hit" if is_hit else "miss"))
 darts = pd.DataFrame(rows, columns=["sequence", "start", "result"])
-darts.head(3)
 
-# %%
-axes = sns.scatterplot(
-    darts, x="start", y="sequence", hue="result", palette={"hit": OVERLAP, "miss": "white"},
-    edgecolor=GREY, s=36,
-)  # fmt: skip
+# %% tags=["hide-input"]
+look = {"palette": {"hit": OVERLAP, "miss": "white"}, "edgecolor": GREY, "s": 36}
+axes = sns.scatterplot(darts, x="start", y="sequence", hue="result", **look)
 axes.set(xlabel="start of the window, p", ylabel="sequence, i", ylim=(len(x) + 0.7, 0.3))
 axes.locator_params(integer=True, min_n_ticks=1)
 axes.grid(False)
@@ -214,8 +211,8 @@ with conclusion():
 
 # %% [markdown]
 # The authors saw such a rise too, and suggest why: a longer window is a larger board. A player who
-# throws no better will still hit it more often. The first exercise shows that lengthening a window
-# can never lose a hit.
+# throws no better will still hit it more often. The first exercise shows that adding earlier words
+# to a window can never lose a hit.
 #
 # Remember, too, that these are hits on a map. In the network's own 50 dimensions the words' hull is
 # flat, as chapter 4 showed, and a state almost never lies exactly in it.
@@ -227,7 +224,10 @@ with conclusion():
 # Which of its darts hit?
 
 # %%
-sentence = "the old bank by the river closed last year and nobody in town knew where the money was"
+sentence = (
+    "the old bank by the river closed last year "  # put your own words here
+    "and nobody in town knew where the money was"
+)
 texts, text_words, text_states = sentence_windows(net, sentence, 7)
 for text, inputs, hidden in zip(texts, text_words, text_states, strict=True):
     print("hit " if hull_distance(hidden[-1], inputs) < 1e-9 else "miss", text)
@@ -282,8 +282,8 @@ with conclusion():
 # %% [markdown]
 # ```{exercise} A growing target
 # :label: ex-cihr-1
-# Keep the last state of each sequence in `h`, and lengthen its window backwards. Can a hit turn
-# into a miss?
+# Keep the last state of each of the ten sequences in `h`, and lengthen its window backwards. Can a
+# hit turn into a miss?
 # ```
 
 # %% [markdown]
@@ -317,7 +317,8 @@ for length in (3, 5, 10, 20, 35):
 
 # %%
 constant = np.zeros_like(plane.hidden) + plane.inputs.mean(axis=(0, 1))
-print(f"constant: {memory_indicators(plane.inputs, constant, [p.window]).cihr.item():.2f}")
+scores = memory_indicators(plane.inputs, constant, [p.window])
+print(f"constant: {scores.cihr[p.window]:.2f}")
 print(f"trained:  {curves.cihr[p.window]:.2f}")
 
 # %% [markdown]
