@@ -97,7 +97,8 @@ for unit in p.cells:
 # %% tags=["hide-input"]
 show(
     clouds({label(unit): each for unit, each in planes.items()}),
-    "Each unit's words and states, in its own projection. Training seed 0.",
+    "Each unit's words and states, in its own projection. A word has one dot, however common it "
+    "is. Training seed 0.",
     "A scatter plot for each unit, showing where its words lie in relation to its states.",
     plane.source,
     name="words-and-states",
@@ -115,37 +116,38 @@ with conclusion():
     assert distance["gru"] < 0.5 and distance["vrnn"] > 1
     say(
         "Counting each word as often as it occurs, the LSTM's words spread almost as widely as",
-        "its states. The GRU's words huddle in the middle,",
-        "where they are easy to cover but can fill little of a hull of states. The VRNN's words",
-        "huddle at the edge, where they are seldom covered and every offset is long. The pictures",
-        "foretell most of what follows.",
+        "its states. The GRU's words huddle in the middle, where they are easy to cover but can",
+        "fill little of a hull of states. This VRNN's words huddle at the edge, where they are",
+        "seldom covered and every offset is long. The pictures foretell most of what follows.",
     )
 
 # %% [markdown]
 # ## The paper's Figure 3: the indicators against length
 #
-# Training starts from random weights, and a {term}`seed` is the number that picks them. Another
-# seed gives another network. We have just measured seed 0, and on the whole of Penn Treebank we can
-# add the other seeds that are recorded. We also add the VRNN trained at a {term}`learning rate` of
-# 5 in place of the paper's 20, for [a reason given below](#one-learning-rate-for-three-units).
-#
-# We gather everything in a *tidy table*, which has one row for each measurement.
+# Training from another {term}`seed` gives another network. We have just measured seed 0, and on
+# the whole of Penn Treebank we can add the other seeds that are recorded. We also add the VRNN
+# trained at a {term}`learning rate` of 5 in place of the paper's 20, for
+# [a reason given below](#one-learning-rate-for-three-units).
 
-# %%
+# %% tags=["hide-input"]
 networks = pd.concat(measured, names=["cell"]).reset_index().assign(seed=0)
 if p.corpus in CURVE_EXPERIMENTS and p.sequences == "all":
     networks = pd.concat([networks, curves(p.corpus).query("seed != 0 and cell in @p.cells")])
     if p.corpus == "ptb" and "vrnn" in p.cells:
         networks = pd.concat([networks, vrnn_at_rate_5("indicators")])
 
+# %% [markdown]
+# We turn all these `networks` into a *tidy table*, which has one row for each measurement.
 
+
+# %%
 def tidy(wide: pd.DataFrame) -> pd.DataFrame:
     long = wide.melt(["cell", "seed", "window"], list(INDICATORS), "indicator", "score")
     return long.rename(columns={"cell": "unit"})
 
 
 scores = tidy(networks)
-print(scores.query("window == @p.window").head(4).to_string(index=False))
+print(scores.query("window == @p.window").head(4).round(2).to_string(index=False))
 
 # %% [markdown]
 # To draw such a table, we tell seaborn which column goes where. Each indicator gets a panel and
@@ -154,16 +156,17 @@ print(scores.query("window == @p.window").head(4).to_string(index=False))
 
 # %%
 def figure_3(scores: pd.DataFrame) -> plt.Axes:
+    seeds = scores.groupby(["indicator", "unit", "window"], sort=False).score
+    means = seeds.agg(score="mean", low="min", high="max").reset_index()
+    columns = {"x": "window", "y": "score", "hue": "unit", "style": "unit"}
+    look = {"palette": colours(scores.unit), "markers": markers(scores.unit)}
+    look |= {"markevery": 5, "markeredgewidth": 0, "dashes": False}
+
     figure, grid = plt.subplots(2, 3, sharex=True, sharey=True)
-    palette, marks = colours(scores.unit), markers(scores.unit)
     for axes, name in zip(grid.flat, INDICATORS, strict=True):
-        by_point = scores[scores.indicator == name].groupby(["unit", "window"], sort=False).score
-        means = by_point.agg(score="mean", low="min", high="max").reset_index()
-        sns.lineplot(
-            means, x="window", y="score", hue="unit", style="unit", estimator=None, ax=axes,
-            palette=palette, markers=marks, markevery=5, markeredgewidth=0, dashes=False,
-        )  # fmt: skip
-        bands(axes, means, "window", "unit", palette)
+        rows = means[means.indicator == name]
+        sns.lineplot(rows, **columns, **look, estimator=None, ax=axes)
+        bands(axes, rows, "window", "unit", look["palette"])
         axes.axvline(15, color="grey", linestyle=":")
         axes.set(title=label(name), xlabel="", ylabel="", ylim=(-0.02, 1.02))
     figure.supxlabel("window length W")
@@ -247,10 +250,12 @@ with conclusion():
 def interval(values: pd.Series) -> pd.Series:
     n, mean = values.count(), values.mean()
     half = stats.t.ppf(0.975, n - 1) * values.std() / np.sqrt(n)
-    return pd.Series({"seeds": n, "mean": mean, "low": mean - half, "high": mean + half})
+    return pd.Series({"mean": mean, "low": mean - half, "high": mean + half})
 
 
-print(interval(pd.Series([0.10, 0.14, 0.12])).round(2).to_dict())
+example = pd.Series([0.10, 0.14, 0.12])
+print(interval(example).round(2).to_dict())
+assert np.isclose(interval(example).high, over_seeds(example).high)
 
 # %% [markdown]
 # The library's `over_seeds` does the same, and the rest of the book uses it. In the figure, a
@@ -258,14 +263,12 @@ print(interval(pd.Series([0.10, 0.14, 0.12])).round(2).to_dict())
 # not overlap, the lead is more than luck. Closer calls need the test of
 # [the next chapter](12_bptt.ipynb).
 
-# %%
+# %% tags=["hide-input"]
 here = scores[(scores.window == p.window) & scores.indicator.isin(["scrr", "scfm"])]
 scfm = here[here.indicator == "scfm"].groupby("unit").score
-for _, by_seed in scfm:
-    assert np.isclose(interval(by_seed).high, over_seeds(by_seed).high, equal_nan=True)
 show(
     seed_intervals(here, "score", f"score at W = {p.window}", col="indicator"),
-    "Two indicators for each training seed. One seed alone has no interval.",
+    "SCRR and SCFM, with a mark for each training seed.",
     "Two panels with a row per unit: a mark for each seed, and a bar for the interval of the mean.",
     origin,
     name="scrr-and-scfm-by-seed",
@@ -274,12 +277,13 @@ show(
 # %% tags=["remove-input"]
 with conclusion():
     lstm, gru, vrnn = (over_seeds(scfm.get_group(cell)) for cell in ("lstm", "gru", "vrnn"))
-    recall = here.query("indicator == 'scrr' and unit == 'vrnn'").score
+    recall = here.query("indicator == 'scrr' and unit == 'vrnn'").set_index("seed").score
     assert lstm.low > gru.high and gru.low > vrnn.high and recall.max() - recall.min() > 0.5
+    assert recall.idxmin() == 0
     say(
         "The order in SCFM is no accident of training. But look at the VRNN's SCRR, which runs",
         f"from {recall.min():.2f} to {recall.max():.2f} between seeds. A study with one seed might",
-        "have reported either.",
+        "have reported either. Seed 0, whose clouds we drew above, is the lowest of all.",
     )
 
 # %% [markdown]
@@ -316,6 +320,7 @@ show(
 tried = recorded("main", "vrnn-rates").set_index(["cell", "lr"])
 states = recorded("main", "vrnn-rates", study="indicators", table="states")
 rates = states.set_index(["cell", "lr"])[["saturated"]].assign(perplexity=tried.valid_ppl)
+rates = rates.sort_values("lr", ascending=False, kind="stable")
 rates = rates.rename(index="{:g}".format, level="lr").rename_axis(["unit", "rate"])
 tabulate(
     rates.transform({"saturated": "{:.0%}".format, "perplexity": "{:.0f}".format}),
@@ -332,9 +337,10 @@ with conclusion():
     assert slower.low > lstm.high and closed > 0.5 and rates.perplexity["vrnn"].idxmin() == "5"
     say(
         "**At the paper's rate, our VRNN fails to train well.** Most of its outputs are saturated,",
-        f"and over all seeds it predicts worse than counting word pairs: {usual.mean:.0f} against",
-        f"{pairs:.0f}. At rate 5 it reaches {slower.mean:.0f}, which closes {closed:.0%} of its",
-        "gap to the LSTM. It is still last, but the rate made it look much worse than it is.",
+        f"and with every seed it predicts worse than counting word pairs: {usual.mean:.0f} on",
+        f"average, against {pairs:.0f}. At rate 5 it averages {slower.mean:.0f}, which closes",
+        f"{closed:.0%} of its gap to the LSTM. It is still last, but the rate made it look much",
+        "worse than it is.",
     )
     assert gru.high < lstm.low and at_window.scfm[VRNN_AT_5] < 0.1
     assert at_window.scfm["lstm"] > at_window.scfm["gru"]
@@ -346,7 +352,7 @@ with conclusion():
     )
 
 # %% [markdown]
-# From here on we judge the paper's claims on the VRNN as the paper trained it, and show the one at
+# From here on we judge the paper's claims on the VRNN at the paper's rate, and show the one at
 # rate 5 beside it. [Chapter 23](23_newer_units.ipynb) gives every unit the same choice of rates.
 #
 # ## Another corpus
@@ -416,10 +422,11 @@ def radar(titled: dict[str, pd.DataFrame]) -> Figure:
             axes.fill(angles, outline, color=look["color"], alpha=0.06)
         axes.set_theta_offset(np.pi / 2)
         axes.set_xticks(angles[:-1], best.columns)
-        axes.tick_params(axis="x", pad=9)
+        axes.tick_params(axis="x", pad=14)
         axes.set_yticks([0.25, 0.5, 0.75, 1], ["", "0.5", "", "1"])
         axes.grid(color="#cccccc")
-        axes.set(ylim=(0, 1), title=label(title))
+        axes.set_ylim(0, 1)
+        axes.set_title(label(title), fontweight="bold")
     legend_above(figure)
     return drawn_from(figure, best.stack().reset_index(name="best"))
 
@@ -432,6 +439,7 @@ show(
     radar(radars),
     "The paper's Figure 4: each unit's best value of each indicator, from the curves above.",
     "A six-spoked chart for each corpus, with one outline per unit.",
+    origin,
     name="best-values",
 )
 
@@ -441,19 +449,18 @@ with conclusion():
     assert (outline.loc[["lstm", "gru"]].min() > outline.loc["vrnn"]).all()
     assert (outline.loc["lstm"] - outline.loc["gru"])[["scpr", "scfm", "cihr"]].min() > 0.2
     say(
-        "On Penn Treebank the paper's picture comes back: both gated units enclose its VRNN on all",
-        "six spokes. But our LSTM reaches far beyond our",
-        "GRU on three of them.",
+        "On Penn Treebank the paper's finding comes back: both gated units enclose the VRNN on all",
+        "six spokes. But our LSTM reaches far beyond our GRU on three of them.",
     )
 
 # %% [markdown]
 # ## What to take away
 #
-# - By the paper's indicators the LSTM is first, the GRU second and the VRNN last, as the paper
-#   says. The LSTM's lead in coverage is large, although the GRU predicts better.
+# - In SCFM the LSTM is first, the GRU second and the VRNN last, as the paper says. The LSTM's lead
+#   is large, although the GRU predicts better.
 # - One training run is one draw. Repeat it, and compare intervals.
-# - Treating every unit alike is not treating every unit fairly. At the paper's learning rate the
-#   VRNN is worse than counting word pairs, and at a lower rate most of its deficit goes.
+# - Treating every unit alike is not treating every unit fairly. At the paper's learning rate our
+#   VRNN predicts worse than counting word pairs. A lower rate closes most of its gap to the LSTM.
 # - The shape and place of two clouds set the height of every curve. Whether this ranking is one of
 #   *memory* is the question of [chapter 14](14_chance.ipynb).
 
@@ -486,8 +493,8 @@ print(pd.DataFrame({cell: oriented(table).idxmax() for cell, table in units.item
 # %% [markdown]
 # ```{exercise} How many sequences are enough?
 # :label: ex-units-compared-2
-# Recompute the last unit's indicators from a tenth of the sequences. Which way does each move, on
-# average over the window lengths?
+# `plane` holds the last unit that we measured. Recompute its indicators from a tenth of the
+# sequences. Which way does each move, on average over the window lengths?
 # ```
 
 # %% [markdown]
@@ -498,7 +505,8 @@ print(pd.DataFrame({cell: oriented(table).idxmax() for cell, table in units.item
 # %%
 tenth = np.random.default_rng(p.seed).permutation(len(plane.inputs))[::10]
 few = memory_indicators(plane.inputs[tenth], plane.hidden[tenth])
-print((few - measured[unit])[list(INDICATORS)].mean().round(3).to_dict())
+change = (few - measured[unit])[list(INDICATORS)].mean()
+print(change.to_string(float_format="{:+z.3f}".format))
 
 # %% [markdown]
 # Four of the indicators are built from means, and a mean from a smaller sample is noisier but not

@@ -12,7 +12,7 @@
 # # Is a BPTT length of 15 enough?
 #
 # The paper's curves level off near 15 words. Does it follow that training on longer stretches of
-# text is wasted? This is the paper's one piece of practical advice, and it can be tested without
+# text is wasted? This is the paper's main piece of practical advice, and it can be tested without
 # any hull: train at several lengths, and see which networks predict well.
 #
 # This chapter repeats that test, from section 5.2, and redraws Figure 5. Then it asks what a short
@@ -123,14 +123,15 @@ say(
     ptb_lstm_plateau=on_ptb.scfm["lstm"],
 )
 with conclusion():
-    coverage = on_ptb.loc["lstm", ["scrr", "scpr", "scfm"]]
-    gated = on_ptb.loc[list(GATED)].stack()
-    assert 10 <= coverage.min() <= coverage.max() <= 20 and gated.max() - gated.min() > 20
+    lstm, gru = (on_ptb.loc[unit, ["scrr", "scpr", "scfm"]] for unit in GATED)
+    others = on_ptb.loc[list(GATED), ["ecior", "icior", "cihr"]].stack()
+    assert 10 <= lstm.min() <= lstm.max() <= 20
+    assert gru.max() - gru.min() > 15 and others.max() - others.min() > 20
     say(
-        f"The LSTM's three coverage curves do level off near 15, between {coverage.min()} and",
-        f"{coverage.max()}. But over both gated units and all six indicators, the answers run from",
-        f"{gated.min()} to {gated.max()}. The curves do not name one length, so the advice must",
-        "stand or fall by training.",
+        f"The LSTM's three coverage curves do level off near 15, between {lstm.min()} and",
+        f"{lstm.max()}. But the GRU's run from {gru.min()} to {gru.max()}, and the other",
+        f"indicators from {others.min()} to {others.max()}. The curves do not name one length, so",
+        "the advice must stand or fall by training.",
     )
 
 # %% [markdown]
@@ -142,8 +143,12 @@ with conclusion():
 # undo the logarithm. The VRNN gets a panel of its own, because its scale would flatten the other
 # two. (Some runs were made on a GPU, whose rounding can act like another seed.)
 
-
 # %%
+sweep = sweep_runs(USUAL, column).query("seed < 3")  # these were run at every length
+print(sweep.head(3).round(1).to_string(index=False))
+
+
+# %% tags=["hide-input"]
 def figure_5(runs: pd.DataFrame) -> plt.Axes:
     lines = {"x": "bptt", "y": "perplexity", "hue": "unit", "style": "unit", "dashes": False}
     lines |= {"palette": colours(runs.unit), "markers": markers(runs.unit), "markeredgewidth": 0}
@@ -157,10 +162,6 @@ def figure_5(runs: pd.DataFrame) -> plt.Axes:
     return axes
 
 
-sweep = sweep_runs(USUAL, column).query("seed < 3")  # the seeds that were run at every length
-print(sweep.head(3).round(1).to_string(index=False))
-
-# %% tags=["hide-input"]
 slower = sweep_at_rate_5(column)
 drawn = pd.concat([sweep, slower], ignore_index=True)
 axes = figure_5(drawn)
@@ -217,7 +218,8 @@ def welch(short: pd.Series, long: pd.Series) -> pd.Series:
     logs = [np.log(each.dropna()) for each in (short, long)]
     d = logs[0].mean() - logs[1].mean()
     squares = np.array([each.var() / len(each) for each in logs])
-    freedom = squares.sum() ** 2 / np.sum(squares**2 / [len(each) - 1 for each in logs])
+    # The degrees of freedom set t, as n - 1 did for one sample.
+    freedom = squares.sum() ** 2 / sum(squares**2 / [len(each) - 1 for each in logs])
     half = stats.t.ppf(0.975, freedom) * np.sqrt(squares.sum())
     return np.exp(pd.Series({"cost": d, "low": d - half, "high": d + half})) - 1
 
@@ -231,7 +233,7 @@ print(example.to_string(float_format="{:+.1%}".format))
 # the same interval.
 
 # %%
-runs = perplexities(USUAL, column)  # for each unit, a row per seed and a column per length
+runs = perplexities(USUAL, column)  # a row per seed and a column per length
 costs = {unit: cost(runs[unit][15], runs[unit][35]) for unit in GATED}
 for unit, found in costs.items():
     if np.isfinite(found.high):  # one seed, or a diverged run, gives no interval
@@ -251,7 +253,8 @@ if marks:
     show(
         seed_intervals(pd.concat(marks), "cost", title, ["unit", "group"], None, MATERIAL, True),
         f"What BPTT 15 costs on Penn Treebank, over {costs['lstm'].seeds_in_words}. A mark is one "
-        "network, against the mean of those at BPTT 35. The dashed line is our 5%.",
+        "network, against the mean of those at BPTT 35. The fresh seeds are those that we trained "
+        "last, and the dashed line is our 5%.",
         "For the LSTM and the GRU, a mark for each seed and a bar for the interval, beside a line "
         "at 5%.",
         RECORDED,
@@ -275,10 +278,10 @@ with conclusion():
     say(
         "For the LSTM it is a close call, and you should know how it was made. Our",
         "[first rule](../book/analysis.md) paired the two runs of each seed, and eight seeds left",
-        "the answer open. We changed to Welch's interval knowing that it would pass them, and so",
-        "we also trained eight *fresh* seeds. **Those alone do not confirm the LSTM's result:**",
-        "their mean is under 5%, but their interval just crosses it. All sixteen together pass,",
-        "under the first rule as well as the second.",
+        "the answer open. We changed to Welch's interval knowing that those eight would then",
+        "pass, and so we also trained eight *fresh* seeds. **Those alone do not confirm the",
+        "LSTM's result:** their mean is under 5%, but their interval just crosses it. All sixteen",
+        "together pass, under the first rule as well as the second.",
     )
 
 # %% [markdown]
@@ -304,7 +307,7 @@ for streams, bptt in ((2, 6), (2, 2), (6, 2)):
     print(f"{streams} streams, BPTT {bptt}:", *inputs.T.tolist())
 
 # %% [markdown]
-# The second line shortens the pieces, as our sweep did. The error now travels back only two words,
+# The second line shortens the pieces, as our sweep did. An error now stays within two words,
 # which is the change that we meant. But an update also rests on 4 tokens in place of 12, so it is a
 # noisier guess at the right direction. The third line is the control: pieces as short, and 12
 # tokens again.
@@ -338,7 +341,7 @@ with conclusion():
         sides = sweeps[name][unit][5], runs[unit][5], runs[unit][35]
         assert difference(*map(np.log, sides)).high < 0  # under half of the cost is left
     say(
-        "**Most of a short length's cost comes from its smaller updates.** BPTT 5 costs the LSTM",
+        "**Most of the cost of BPTT 5 comes from its fewer tokens per update.** It costs the LSTM",
         f"{rises[USUAL, 5, 'lstm'].mean:.0%} with 20 streams, and",
         f"{rises[EQUAL_TOKENS, 5, 'lstm'].mean:.0%} at equal tokens. Either control removes over",
         "half of the cost, for both units. So the harm came mainly from taking full-sized steps",
@@ -347,17 +350,17 @@ with conclusion():
     lstm, gru = (rises[EQUAL_TOKENS, 15, unit] for unit in GATED)
     assert lstm.low < 0 < lstm.high < costs["lstm"].low and 0 < gru.mean < costs["gru"].mean
     say(
-        "Our costs for BPTT 15 belong to 20 streams too. At equal tokens the LSTM's is",
+        "The costs of BPTT 15 come out lower at equal tokens too. The LSTM's is",
         f"{lstm.numbers('.1%')[0]}, which we cannot tell from nothing, and the GRU's is",
         f"{gru.mean:.1%}.",
     )
     lstm, gru = (rises[EQUAL_TOKENS, 1, unit] for unit in GATED)
     assert max(lstm.high, gru.high) < 0.2
     say(
-        "Even BPTT 1, where no error ever travels from one word to the word before, costs the",
-        f"LSTM only {lstm.mean:.1%} and the GRU {gru.mean:.1%}. That is possible because we",
-        "*carry* the state from piece to piece, and only the gradient stops. Whatever the state",
-        "happens to hold of earlier words, the network can learn to use.",
+        "At equal tokens even BPTT 1, where no error ever travels from one word to the word",
+        f"before, costs the LSTM only {lstm.mean:.1%} and the GRU {gru.mean:.1%}. That is possible",
+        "because we *carry* the state from piece to piece, and only the gradient stops.",
+        "Whatever the state happens to hold of earlier words, the network can learn to use.",
         "[Chapter 22](22_training_length.ipynb) follows this up.",
     )
 
@@ -386,7 +389,10 @@ for unit, table in vrnns.items():
             for (a, b), step in zip(pairwise(table), steps[unit].T, strict=True)
         }
 if cells:
-    caption = "The change in perplexity at each step, with Tukey's interval."
+    caption = (
+        "The change in perplexity at each step, with Tukey's interval. At BPTT 35 we use every "
+        "recorded seed, and not only those of the figure."
+    )
     tabulate(pd.DataFrame(cells).rename_axis("BPTT"), caption, RECORDED)
 
 # %% tags=["remove-input"]
@@ -399,10 +405,10 @@ with conclusion():
     at_35 = runs["vrnn"][35]
     say(
         "At the paper's rate we cannot tell, because the seeds scatter so widely: at BPTT 35",
-        f"alone they run from {at_35.min():.0f} to {at_35.max():.0f}. An analysis of variance,",
-        "which sets the scatter between lengths against that between seeds, finds no effect of",
-        f"the length (p = {chance:.2f}). At rate 5 the answer is clear: no step comes to 5%, and",
-        "the VRNN does not fluctuate.",
+        f"alone they run from {at_35.min():.0f} to {at_35.max():.0f}. An analysis of variance",
+        "finds no effect of the length: the luck of the seeds would set the lengths at least this",
+        f"far apart {chance:.0%} of the time. At rate 5 the answer is clear: no step comes to 5%,",
+        "and the VRNN does not fluctuate.",
     )
 
 # %% [markdown]
@@ -415,7 +421,9 @@ wiki = sweep_runs("wikitext-2", column)
 if wiki.bptt.nunique() > 1:
     caption = "The sweep on WikiText-2, with 20 streams and seed 0."
     name = "perplexity-by-bptt-on-wikitext-2"
-    show(figure_5(wiki), caption, ALT, RECORDED, name=name, table=wiki, height=3.4)
+    axes = figure_5(wiki)
+    axes.margins(y=3)  # or the VRNN's few percent would fill its panel
+    show(axes, caption, ALT, RECORDED, name=name, table=wiki, height=3.4)
 note_unrecorded("wikitext-2-sweep")
 
 # %% tags=["remove-input"]
@@ -431,37 +439,33 @@ with conclusion():
 # %% [markdown]
 # ## A small sweep of your own
 #
-# On a small sample, a sweep takes seconds. This one holds the tokens per update equal, and repeats
-# the longest length with another seed. We lower the rate to 5, since the first epochs at 20 are
-# very erratic. Each number is the validation perplexity after an epoch. Put in your own text,
-# unit or lengths.
+# Here is a whole sweep at equal tokens, on a sample so small that it takes seconds. We lower the
+# rate to 5, since the first epochs at 20 are very erratic. Before comparing lengths, check that the
+# networks have learnt something. The baseline of [chapter 3](03_tied_model.ipynb) guesses each word
+# by how common it is, with no memory.
 
 # %%
 sample = load_corpus(p.corpus).sample(p.tokens, max_vocabulary=1000)
-longest = max(p.bptts)
+counts = np.bincount(sample.train, minlength=len(sample.vocabulary)) + 1
+no_memory = np.exp(-np.log(counts[sample.valid] / counts.sum()).mean())
+print(f"no memory: perplexity {no_memory:.0f}")
 
-
-def quick_run(bptt: int, seed: int) -> pd.Series:
-    streams = round(20 * longest / bptt)
-    config = TrainingConfig(p.cell, bptt, batch_size=streams, lr=5, epochs=p.epochs, seed=seed)
-    return train(sample, config).history.valid_ppl
-
-
-settings = [(bptt, p.seed) for bptt in sorted(p.bptts)] + [(longest, p.seed + 1)]
-live = pd.DataFrame({setting: quick_run(*setting) for setting in settings}).T
-print(live.rename_axis(["BPTT", "seed"]).round(1))  # validation perplexity, by epoch
+settings, live = {"lr": 5, "epochs": p.epochs, "seed": p.seed}, {}
+for bptt in sorted(p.bptts):
+    streams = round(20 * max(p.bptts) / bptt)
+    config = TrainingConfig(p.cell, bptt, batch_size=streams, **settings)
+    live[bptt] = train(sample, config).valid_ppl  # that of its best epoch
+    print(f"BPTT {bptt:>2}, {streams:>3} streams: perplexity {live[bptt]:.0f}")
 
 # %% tags=["remove-input"]
-first = live.min(axis="columns").xs(p.seed, level=1)
-say(best_bptt=first.idxmin(), valid_ppl=first.min())
+say(best_bptt=min(live, key=live.get), valid_ppl=min(live.values()))
 with conclusion():
-    assert (live.idxmin(axis="columns") == p.epochs).any()
+    assert min(live.values()) > (1 - MATERIAL) * no_memory
     say(
-        "Do not choose a length from this. Runs that are stopped before their perplexity settles",
-        "do not show which length would end best. And the last two rows differ only in their",
-        "seed: a gap of that size may be luck. For a real choice,",
-        "[`memrnn sweep`](../book/manual/sweep.md) trains to the end, with several seeds and at",
-        "equal tokens.",
+        "No run is clearly ahead of the baseline yet, so their order says nothing about the",
+        "length. Raise `tokens` and `epochs` until they all are, with your own text or unit if you",
+        "like. For a real choice, [`memrnn sweep`](../book/manual/sweep.md) trains to the end with",
+        "several seeds, and gives each cost its interval.",
     )
 
 # %% [markdown]
@@ -470,8 +474,8 @@ with conclusion():
 # - Yes, 15 is enough. It costs the LSTM and the GRU a few percent of perplexity, which is under the
 #   5% that we allowed. For the LSTM it is a close call.
 # - The indicators' plateaus are too scattered to have named that length.
-# - A shorter BPTT also makes each update smaller, and at BPTT 5 that is most of its cost. Advice on
-#   a length is incomplete without the number of streams and the learning rate.
+# - A shorter BPTT also puts fewer tokens in each update, and at BPTT 5 that is most of its cost.
+#   Advice on a length is incomplete without the number of streams and the learning rate.
 # - The VRNN's ups and downs cannot be told from luck, and vanish when it is trained well.
 
 # %% [markdown]
@@ -513,9 +517,8 @@ print([plateau(pd.Series(range(T), index=range(1, T + 1))) for T in (35, 70)])
 
 # %%
 for bptt in (1, 5, 15, 35):
-    print(
-        f"BPTT {bptt:>2}: {930_000 // (20 * bptt):>6,} updates, or {round(700 / bptt):>3} streams"
-    )
+    updates, streams = 930_000 // (20 * bptt), round(700 / bptt)
+    print(f"BPTT {bptt:>2}: {updates:>6,} updates, or {streams:>3} streams")
 
 # %% [markdown]
 # With 20 streams, BPTT 1 makes 35 times as many updates as BPTT 35, each from a 35th of the

@@ -81,11 +81,11 @@ column, SOURCE = f"{p.split}_ppl", "computed in this build from recorded runs"
 # %% [markdown]
 # ## From words to numbers
 #
-# The paper makes its claims in words such as "high" and "slightly". We give each word one
+# The paper makes its claims in words such as "well" and "slightly". We give each word one
 # threshold, taken from its plain sense on a scale from 0 to 1, and use it everywhere. A *check* is
-# one quantity set against one threshold. "The LSTM's SCRR is high" becomes "its SCRR at $W = 15$ is
-# at least 0.5". Another reader could fairly choose other thresholds, so every measured value is
-# shown beside ours.
+# one quantity set against one threshold. That the LSTM preserves the meaning "well" becomes "its
+# SCRR at $W = 15$ is at least 0.5". Another reader could fairly choose other thresholds, so
+# [every measured value](#every-check) is shown beside ours.
 
 # %% tags=["hide-input"]
 readings = {
@@ -129,7 +129,8 @@ tabulate(
 
 # %%
 def outcome(values: Sequence[float], relation: str, threshold: float) -> str:
-    interval, is_true = over_seeds(values), {"<": lt, "≤": le, ">": gt, "≥": ge}[relation]
+    is_true = {"<": lt, "≤": le, ">": gt, "≥": ge}[relation]
+    interval = over_seeds(values)
     ends = [interval.low, interval.high] if len(values) > 1 else values
     answers = [is_true(end, threshold) for end in ends]
     return "passes" if all(answers) else "open" if any(answers) else "fails"
@@ -157,17 +158,17 @@ print(f"{over_seeds(scores):.3f}:", outcome(scores, "≥", 0.5))
 # Two things overrule the count. The paper leaves choices open, such as which points go into t-SNE,
 # and we call one way of making them a {term}`recipe`. If a claim holds under one recipe and not
 # under another, both at full size (on the whole validation text), it **depends on the recipe**: the
-# verdict would be about our choice, and not about the paper. And claim 19 speaks of *all* networks,
-# so one clear counter-example refutes it. The whole rule fits in a few lines.
+# verdict would be about our choice, and not about the paper. And a claim about *all* networks
+# falls to one clear counter-example. The whole rule fits in a few lines.
 
 
 # %%
-def verdict(outcomes: set[str], holds_by_recipe: set[bool], counter_examples: int) -> str:
+def verdict(outcomes: set[str], by_recipe: set[bool], counter_examples: int) -> str:
     if not outcomes:
         return "not run"
     if counter_examples:
         return "does not hold"
-    if holds_by_recipe == {True, False}:
+    if by_recipe == {True, False}:  # it holds under one, and not under another
         return "depends on the recipe"
     if {"passes", "fails"} <= outcomes:
         return "partly"
@@ -179,7 +180,8 @@ def verdict(outcomes: set[str], holds_by_recipe: set[bool], counter_examples: in
 card = scorecard(column)
 on_ptb = {number: each["ptb"] for number, each in card.items()}
 for finding in on_ptb.values():
-    outcomes, by_recipe = {c.outcome for c in finding.checks}, set(finding.full_size_recipes)
+    outcomes = {check.outcome for check in finding.checks}
+    by_recipe = set(finding.full_size_recipes)
     assert verdict(outcomes, by_recipe, finding.counter_examples) == finding.verdict
 
 # %% [markdown]
@@ -210,9 +212,11 @@ def checks_table(finding: Finding) -> pd.DataFrame:
 chosen = on_ptb[p.claim]
 if chosen.checks:
     tabulate(checks_table(chosen), f"Claim {p.claim}: {CLAIMS[p.claim][0]}", SOURCE, tones=TONES)
-if tried := chosen.full_size_recipes:
-    say(f"With seed 0, it holds under {sum(tried)} of the {len(tried)} full-size recipes.")
+tried = chosen.full_size_recipes
 say(
+    f"With seed 0, the claim holds under {sum(tried)} of the {len(tried)} full-size recipes."
+    if tried
+    else "",
     f"The verdict on claim {p.claim}: **{chosen.verdict}**.",
     source=RECORDED,
     claim=p.claim,
@@ -233,9 +237,9 @@ shown = {
 }
 tabulate(
     pd.DataFrame(shown).rename_axis("Claim"),
-    f"The paper's {len(table)} claims, on Penn Treebank. Claims 1 to 11 and 18 are from its "
-    "section 5.1, claim 19 from section 1, and the others from 5.2. The seeds are those of the "
-    "check that has fewest.",
+    f"The paper's {len(table)} claims in our words, judged on Penn Treebank. Claims 1 to 11 and 18 "
+    "are from its section 5.1, claim 19 from section 1, and the others from 5.2. The seeds are "
+    "those of the check that has fewest.",
     SOURCE,
     tones=TONES,
 )
@@ -251,23 +255,25 @@ with conclusion():
     say(
         f"**Of the {len(table)} claims, {len(given[HOLDS])} hold.** Among them are the paper's two",
         "main results: by its indicators the gated units beat the VRNN (claim 12), and a BPTT",
-        "length of 15 is enough (claim 15). One claim is refuted: networks do use words from",
-        "further back than their BPTT length (claim 19), as",
-        "[chapter 22](22_training_length.ipynb) shows.",
+        "length of 15 is enough (claim 15). One claim is refuted: networks that carry their state",
+        "from piece to piece, as ours do, use words from further back than their BPTT length",
+        "(claim 19, and [chapter 22](22_training_length.ipynb)).",
     )
     assert given[ON_THE_RECIPE] == [1, 4, 18] and given[TOO_FEW_SEEDS] == [11, 16]
-    assert (table.passed == table.checks)[[1, 18]].all()
+    assert (table.passed == table.checks)[[1, 18]].all() and table.failed[4]
     say(
-        "**Another 5 are undecided, which is no polite “no”.** Claims 11 and 16 need more seeds.",
+        "**Another 5 are undecided.** Claims 11 and 16 need more seeds.",
         "Claims 1, 4 and 18 turn on something that the paper does not specify, and no number of",
-        "seeds would mend that. Under our own recipe, 1 and 18 pass every check.",
+        "seeds would mend that. Under our own recipe, 1 and 18 pass every check, and 4 fails.",
     )
-    assert table.verdict[[6, 17]].eq(PARTLY).all() and table.passed[17] < table.failed[17] / 3
+    assert table.verdict[[8, 17]].eq(PARTLY).all() and table.passed[17] < table.failed[17] / 3
+    assert [check.outcome for check in on_ptb[8].checks] == ["passes", "passes", "fails"]
+    assert networks.cihr["vrnn"].max() < 0.005
     say(
-        f"**The other {len(given[PARTLY])} hold in part, which can mean very little.** One passing",
-        f"check earns the word. Claim 6 passes {table.passed[6]} checks of {table.checks[6]}. But",
-        f"claim 17, that the indicators are stable after 15 words, fails {table.failed[17]} of its",
-        f"{table.checks[17]}, and it is the paper's reason for advising 15.",
+        f"**The other {len(given[PARTLY])} hold in part, which can mean much or little.** Claim 8",
+        "misses only because the VRNN's CIHR stays at 0, as the paper itself reports. But claim",
+        f"17, that the indicators are stable after 15 words, fails {table.failed[17]} of its",
+        f"{table.checks[17]} checks, and it is the paper's reason for advising 15.",
     )
 
 # %% tags=["hide-input"]
@@ -290,10 +296,15 @@ with conclusion():
     passing = [name for name, check in stable.items() if check.outcome == "passes"]
     assert passing == [("lstm", "scrr"), ("gru", "scrr")] and table.verdict[15] == HOLDS
     assert all(stable["lstm", name].interval.high < 0.2 for name in ("scpr", "scfm"))
+    means = networks.loc[list(GATED), list(INDICATORS)].groupby(["cell", "window"]).mean()
+    late = (means.xs(35, level="window") - means.xs(15, level="window")).abs().stack()
+    assert (late <= SLIGHT).mean() > 0.5
     say(
         "Only SCRR has settled by 15. In fairness, the LSTM's SCPR and SCFM miss narrowly, and the",
-        "paper itself says elsewhere that CIHR does not converge (claim 8). Still, the advice is",
-        "better than the argument that led to it.",
+        "paper itself says elsewhere that CIHR does not converge (claim 8). Our reading is also",
+        "hard on a curve with a small range. On the scale from 0 to 1,",
+        f"{(late <= SLIGHT).sum()} of the {len(late)} mean curves move by at most {SLIGHT} from",
+        "W = 15 to 35, and an eye might well call them level.",
     )
 
 # %% [markdown]
@@ -302,8 +313,8 @@ with conclusion():
 # The next table judges the claims again, with one thing changed in each column. *Wrong text* hands
 # each text the states of another, so that no memory of it can be left. *VRNN at rate 5* swaps in
 # the [well-trained VRNN](11_units_compared.ipynb#one-learning-rate-for-three-units). *Recipes*
-# counts those under which seed 0 passes every check, including the small ones of
-# [chapter 16](16_sensitivity.ipynb), which decide no verdict.
+# counts the recipes under which seed 0 passes every check. It includes those that
+# [chapter 16](16_sensitivity.ipynb) tries on a small sample, which decide no verdict.
 
 # %% tags=["hide-input"]
 recipes = table.recipes_holding.astype(str) + " of " + table.recipes.astype(str)
@@ -342,7 +353,7 @@ with conclusion():
 # %% [markdown]
 # Two claims need a note. Claim 14 compares the verdicts that seed 0 alone would give, since that is
 # the only seed that both corpora have. So its disagreements are not those between two columns of
-# this table. And claim 18 asks that the wrong text be beaten, so the wrong text can never earn it.
+# this table. And one check of claim 18 is to beat the wrong text, so it cannot hold in that column.
 #
 # Last, a failed check does not mean that the authors were mistaken about what they saw. We had
 # their text, but neither their code nor their figures, and their recipe may differ from ours.
@@ -350,10 +361,10 @@ with conclusion():
 # ## We changed the rules once
 #
 # Our first rules left more than half of the claims {term}`undetermined`. Some of that was the
-# rules' fault: they could not, for one, let sixteen counter-examples refute a claim. So we wrote
-# new ones, and fixed them before a second round of runs. Changing the rules after seeing results
-# calls for suspicion, so [both sets](../book/analysis.md) stay on record. Here is every verdict
-# that moved, with what moved it.
+# rules' fault: a claim about all networks survived even when all sixteen that we tried went against
+# it. So we wrote new ones, and fixed them before a second round of runs. Changing the rules after
+# seeing results calls for suspicion, so [both sets](../book/analysis.md) stay on record. Here is
+# every verdict that moved, with what moved it.
 
 # %% tags=["hide-input"]
 RULES = {
@@ -390,31 +401,35 @@ with conclusion():
 # %% [markdown]
 # ## Every check
 #
-# Open a claim to see its margins. A check that fails by a hair and one that fails by a mile get the
-# same word, and only the numbers tell them apart.
+# A check that fails by a hair and one that fails by a mile get the same word, and only the numbers
+# tell them apart.
 
 # %% tags=["hide-input"]
-for number, finding in on_ptb.items():
-    if finding.checks:
-        line = f"Claim {number}. {CLAIMS[number][0]} Verdict: {finding.verdict}."
-        caption = f"The checks of claim {number}."
-        tabulate(checks_table(finding), caption, SOURCE, tones=TONES, folded=line)
-on_wikitext = [each["wikitext-2"] for each in card.values() if "wikitext-2" in each]
-if tables := {f.claim: checks_table(f) for f in on_wikitext if f.checks and f.claim != AGREEMENT}:
-    everything = pd.concat(tables, names=["Claim"]).droplevel(1).drop(columns="Seeds")
+tables = {}
+for number, each in card.items():
+    rows = checks_table(each["ptb"])
+    if len(rows) and number == AGREEMENT:
+        tables[number] = rows[rows.Outcome != "passes"]
+    elif len(rows):
+        there = each["wikitext-2"].checks if "wikitext-2" in each else []
+        values = {c.quantity: c.interval.brief("+.1%" if c.is_rise else "z.3f") for c in there}
+        tables[number] = rows.assign(**{"WikiText-2": rows.Quantity.map(values)})
+if tables:
     tabulate(
-        everything.rename(columns={"Mean (95% interval)": "Measured"}),
-        "The checks on WikiText-2, which has one seed.",
+        pd.concat(tables, names=["Claim"]).droplevel(1).drop(columns="Seeds"),
+        "The checks on Penn Treebank. The last column is the same quantity on WikiText-2, with one "
+        "seed. Of claim 14, only the disagreements are listed.",
         SOURCE,
         tones=TONES,
-        folded="All the checks on WikiText-2",
+        folded="The checks, claim by claim",
     )
 
 # %% [markdown]
 # ## What to take away
 #
 # - The paper's two main results come back: its indicators put the gated units above its VRNN, and
-#   BPTT 15 is enough. Its reason for that 15, that the curves are stable by then, mostly fails.
+#   BPTT 15 is enough. Its reason for that 15, that the curves are stable by then, mostly fails as
+#   we read it.
 # - Most of the claims about the indicators that hold also hold with the wrong text. They describe
 #   the curves correctly, and are no evidence of memory.
 # - A claim in words can be tested once each word has a threshold. Let the whole interval decide,
@@ -436,12 +451,11 @@ if tables := {f.claim: checks_table(f) for f in on_wikitext if f.checks and f.cl
 
 # %%
 evidence = evidence_by_seed(column)
-alone = pd.DataFrame(
-    {
-        seed: {n: each["ptb"].verdict for n, each in judge({seed: evidence[seed]}, {}).items()}
-        for seed in sorted(evidence)[:3]
-    }
-)
+verdicts = {}
+for seed in sorted(evidence)[:3]:
+    judged = judge({seed: evidence[seed]}, {})  # one seed, and no other recipes
+    verdicts[f"seed {seed}"] = {n: each["ptb"].verdict for n, each in judged.items()}
+alone = pd.DataFrame(verdicts).rename_axis(columns="claim")
 print(alone[alone.where(alone != NOT_RUN).nunique(axis=1) > 1])
 
 # %% [markdown]
@@ -466,13 +480,13 @@ print(alone[alone.where(alone != NOT_RUN).nunique(axis=1) > 1])
 
 # %%
 for line in (0.1, 0.2, 0.3, 0.4, 0.6, 0.9):
-    outcomes = [outcome(check.interval.values, "≤", line) for check in on_ptb[17].checks]
+    outcomes = [outcome(c.interval.values, "≤", line) for c in on_ptb[17].checks]
     print(f"at most {line:.0%}: {outcomes.count('passes')} of {len(outcomes)} pass")
 
 # %% [markdown]
 # Half need a line between 30% and 40%, and all of them one that lets most of the range come after
-# 15. Even a straight line from 1 to 35 has only 20/34, or 59%, still to come at that point. So no
-# fair reading of "stable" rescues the claim: its verdict does not hang on our 10%.
+# 15. Even a straight line from 1 to 35 has only 20/34, or 59%, still to come at that point. So the
+# verdict does not hang on our 10%, as long as each curve is judged against its own range.
 
 # %% [markdown]
 # ```{solution-end}

@@ -83,7 +83,7 @@ clouds = cloud_curves(seed=p.seed).scfm
 with conclusion():
     assert clouds[5] < clouds[15] and clouds[15] > 0.5
     say(
-        "Over many such draws the paper's main score, SCFM, rises from",
+        "Over many such draws SCFM rises from",
         f"{clouds[5]:.2f} in a window of 5 to {clouds[15]:.2f} in a window of 15. A high and",
         "rising curve, then, needs no memory at all.",
     )
@@ -111,7 +111,8 @@ with conclusion():
 # %%
 square = np.array([(0, 0), (4, 0), (4, 4), (0, 4)])
 words = np.array([square, square + np.array([2, 0])])
-right, wrong = (memory_indicators(words, states).scfm[4] for states in (words, words[::-1]))
+right = memory_indicators(words, words).scfm[4]
+wrong = memory_indicators(words, words[::-1]).scfm[4]  # A gets the states of B
 print(f"right text {right}, wrong text {wrong}, excess {right - wrong}")
 
 # %% [markdown]
@@ -126,7 +127,8 @@ x, h = plane.inputs, plane.hidden
 
 apart = len(h) // 2
 for text, states in {"right": h, "wrong": np.roll(h, apart, axis=0)}.items():
-    print(f"{net.name}, {text} text: SCFM {memory_indicators(x, states, p.window).scfm.item():.3f}")
+    score = memory_indicators(x, states, p.window).scfm.item()
+    print(f"{net.name}, {text} text: SCFM {score:.3f}")
 
 # %% [markdown]
 # The library's `assess` does the same with several random pairings, for every indicator and window
@@ -168,8 +170,8 @@ with conclusion():
         f"**Most of the score does not depend on which text was read.** At W = {p.window} the",
         f"LSTM's SCFM is {right['lstm']:.2f}, and with the wrong text it is still",
         f"{wrong['lstm']:.2f}. The wrong text even ranks the units as the paper does: the LSTM,",
-        "then the GRU, then the VRNN. That order reflects how far a unit's cloud of states lies",
-        "over the cloud of words, whatever it has been reading.",
+        "then the GRU, then the VRNN. That order reflects how well a unit's cloud of states",
+        "matches the cloud of words, whatever it has been reading.",
     )
 
 # %% [markdown]
@@ -181,7 +183,7 @@ with conclusion():
 # {term}`interval` for one network.
 #
 # The other is the luck of training. To speak of a kind of unit we must train it again from other
-# {term}`seeds <seed>`. Here is every network that we have measured on Penn Treebank. They include
+# {term}`seeds <seed>`. Here are the networks of chapter 11, on Penn Treebank. They include
 # the VRNN at a learning rate of 5, since it
 # [learns badly at the paper's 20](11_units_compared.ipynb#one-learning-rate-for-three-units).
 
@@ -211,12 +213,12 @@ with conclusion():
         f"The gated units' excess in SCFM is real: {excess['lstm'].mean:.3f} for the LSTM and",
         f"{excess['gru'].mean:.3f} for the GRU. Their states do say something about their own",
         "text, as the paper supposed. The VRNN cannot be told from chance at either rate. It also",
-        "shows why seeds matter: by their own thin intervals, one of these VRNNs is above chance",
-        "and another is below it.",
+        "shows why seeds matter: judged by its jackknife alone, one of these VRNNs is above",
+        "chance, and another is below it.",
     )
 
 # %% [markdown]
-# How much of the score is chance depends on the window, just as it did for the random clouds.
+# How much of the score is chance depends on the window.
 
 # %% tags=["hide-input"]
 lengths = sorted({5, 15, 35, max(p.window, 3)})  # fewer than three points enclose no area
@@ -237,7 +239,7 @@ with conclusion():
     lstm = kept["lstm"]
     assert lstm[5].low > 0.5 and lstm[5].high < lstm[15].low
     say(
-        f"In the paper's window of 15 words, the wrong text keeps {lstm[15].mean:.0%} of the",
+        f"In a window of 15 words, the wrong text keeps {lstm[15].mean:.0%} of the",
         f"LSTM's score. In a window of 5 it keeps {lstm[5].mean:.0%}. Short windows are the fairer",
         "test, but even there most of the score is chance.",
     )
@@ -249,7 +251,7 @@ with conclusion():
 # memory is full. If that is right, curves with no memory in them should not bend there. We find
 # each bend as its {term}`plateau`, the length by which the curve has covered 90% of its range.
 
-# %%
+# %% tags=["hide-input"]
 curve = tables[p.cells[0]].query("indicator == 'scfm'").set_index("window")
 three = {"right text": curve.value, "wrong text": curve.chance, "random clouds": clouds}
 bends = {name: plateau(each) for name, each in three.items()}
@@ -286,11 +288,13 @@ with conclusion():
 # We have asked the paper for a control, so our jackknife should have one too. On unrelated clouds
 # the true excess is 0, and a 95% interval should contain 0 in about 95 cases out of 100.
 
-# %%
+# %% tags=["hide-input"]
 coverage = null_coverage(p.trials, sequences=64, length=12, seed=p.seed).mean(axis=None)
-
-# %% tags=["remove-input"]
-say(f"Of the intervals from {p.trials} simulated data sets, {coverage:.1%} do.", coverage=coverage)
+say(
+    f"We simulated {p.trials} data sets, each with an interval for every indicator and window",
+    f"length. Of all those intervals, {coverage:.1%} contain 0.",
+    coverage=coverage,
+)
 with conclusion():
     assert abs(coverage - 0.95) < 0.02
 
@@ -328,8 +332,8 @@ for order, states in {"forwards": h[:100], "backwards": h[:100, ::-1]}.items():
 
 # %% [markdown]
 # Nothing. At $W = 35$ the window is the whole sequence, and a hull depends on which points it has,
-# not on their order. So coverage cannot tell states that follow the words from states that come
-# before them.
+# not on their order. So within a window, coverage cannot tell states that follow the words from
+# states that come before them.
 
 # %% [markdown]
 # ```{solution-end}
@@ -353,9 +357,9 @@ for count in (32, 128, 512):
     print(f"{len(x[:count]):>5} sequences: width {few.high.scfm - few.low.scfm:.3f}")
 
 # %% [markdown]
-# It narrows. On average, four times the text halves the width, though a width that is worked out
-# from a few groups is itself rough. But more text only measures each network more exactly. It does
-# nothing about the differences *between* networks, which only more seeds can average out.
+# It narrows, though unevenly. On average four times the text halves the width, but each width is
+# itself a rough estimate. And more text only measures each network more exactly. It does nothing
+# about the differences *between* networks, which only more seeds can average out.
 
 # %% [markdown]
 # ```{solution-end}

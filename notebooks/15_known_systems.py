@@ -58,7 +58,7 @@ p = checked(corpus=corpus, indicator=indicator)
 #
 # - The **copy** gives back the word just read: $h_t = x_t$. It remembers nothing.
 # - A **delay line** of $d$ steps gives the word from $d$ steps ago: $h_t = x_{t-d}$. To do so it
-#   must store $d$ words without loss.
+#   must store $d$ words without loss. Like an LSTM's cell state, that store is not part of $h_t$.
 # - An **average** of $L$ words gives the mean of the last $L$. It keeps a trace of each, and blurs
 #   them together.
 #
@@ -87,8 +87,8 @@ print("average of 2", (x + delayed(x, 1)) / 2)
 #
 # ## Predict the score by hand
 #
-# Take six words in the plane, and a window that holds the last four. They are the corners of a
-# square of side 4, whose area is 16.
+# Take six words in the plane, and a window that holds the last four. Those four are the corners
+# of a square of side 4, whose area is 16.
 
 # %%
 words = np.array([(-4, 4), (-4, 0), (0, 0), (0, 4), (4, 4), (4, 0)], dtype=float)
@@ -126,8 +126,8 @@ for name, h in {"copy": x, "mine": mine}.items():
 
 # %% [markdown]
 # Can you beat the copy? Here are nine systems, each put through t-SNE as a trained network would
-# be. If an indicator measured memory, the first panel would be the worst. In the other two, the
-# curves would improve as the number in the name grows.
+# be, which costs even the copy a little. If an indicator measured memory, the first panel would be
+# the worst. In the other two, the curves would improve as the delay or the average gets longer.
 
 # %% tags=["hide-input"]
 families = {
@@ -189,9 +189,9 @@ with conclusion(scores, "The indicators at W = 15."):
 # none. Each of these gives a list of pairs, with the copy counted as the shortest delay and the
 # shortest average. An indicator's mark is the share of pairs that it puts the right way round.
 #
-# Say that it gives the copy 1, a short delay 3, and a long delay 2. It has "copy below short" and
-# "copy below long" right, and "short below long" wrong, so its mark is 2/3. Tossing a coin would
-# get about 1/2.
+# Say that the copy scores 0.1, a short delay 0.3 and a long delay 0.2. That has "copy below short"
+# and "copy below long" right, and "short below long" wrong, so the mark is 2/3. Tossing a coin
+# would get about 1/2. Here are the real `scores`, at $W = 15$.
 
 # %%
 pairs = known_orders()["longer delay"]
@@ -216,19 +216,24 @@ with conclusion():
     mean = marks["mean"]
     assert mean.max() < 0.55 and mean[["scrr", "scpr", "scfm", "SCFM minus chance"]].max() < 0.25
     say(
-        f"The best of the six gets {mean.max():.0%} of the pairs right, as a coin would. The three",
+        f"The best of the six has a mean mark of {mean.max():.2f}, as a coin might. The three",
         "coverage scores do far worse than a coin, which means that they run backwards. Taking",
         "away the chance level does not turn SCFM round: the excess, too, rewards a state for",
         "being near the window's words, and the present word is as near as any.",
     )
 
 # %% [markdown]
+# The authors define memory as how closely the states keep the *meaning* of the input, and by that
+# definition a copy is perfect. A reader who may consult every state of the window does find the
+# whole text in a copy's states. But then the remembering is done by whoever keeps the list, and not
+# by the unit.
+#
 # ## A trained network with no memory
 #
-# The authors could fairly reply that nobody trains a delay line. An indicator might misjudge such
-# toys, and still sort real networks well. So we also trained LSTMs whose memory is known. Before
-# each prediction, such a network starts from a blank state and reads only the last $K$ words. With
-# $K = 1$ it sees the present word alone, and has no memory at all.
+# The authors could also fairly reply that nobody trains a delay line. An indicator might misjudge
+# such toys, and still sort real networks well. So we also trained LSTMs whose memory is known.
+# Before each prediction, such a network starts from a blank state and reads only the last $K$
+# words. With $K = 1$ it sees the present word alone, and has no memory at all.
 
 # %% tags=["hide-input"]
 note_unrecorded("round-2-ngram-indicators")
@@ -250,7 +255,7 @@ for limit, seeds in by_limit:
 tabulate(
     pd.DataFrame(rows).rename_axis("indicator"),
     "LSTMs that see only their last K words, on Penn Treebank at W = 15. Means over seeds, with "
-    "95% intervals.",
+    "95% intervals. The last column is the full LSTM of the earlier chapters.",
     RECORDED,
 )
 
@@ -283,17 +288,12 @@ with conclusion():
         "There is a point for the paper here too. Among these LSTMs the score is not blind to",
         "memory. Four of the six indicators, all but SCRR and ECIOR, improve from one word to",
         "twenty by [a rule that we fixed beforehand](../book/analysis.md#the-new-experiments).",
-        f"But SCFM has reached {five.scfm:.2f} with five words, and we cannot tell that from the",
-        "full network's score. [Chapter 19](19_worth_of_memory.ipynb) shows that the two are",
-        "easily told apart by how well they predict.",
+        f"But SCFM has reached {five.scfm:.2f} with five words, and these few seeds cannot tell",
+        "that from the full network's score. [Chapter 19](19_worth_of_memory.ipynb) shows that the",
+        "two are easily told apart by how well they predict.",
     )
 
 # %% [markdown]
-# The authors define memory as how closely the states keep the *meaning* of the input, and by that
-# definition a copy is perfect. A reader who may consult every state of the window does find the
-# whole text in a copy's states. But then the remembering is done by whoever keeps the list, and not
-# by the unit.
-#
 # ## The laws of a measure
 #
 # A few systems are only a few cases. It is safer to say what must hold for *every* system, and then
@@ -303,7 +303,7 @@ with conclusion():
 # 2. **A known memory scores its size**, be it short or long, often used or seldom.
 # 3. **More text narrows the interval, and does not move the value.**
 # 4. **Two models that compute the same thing score alike**, however their states are written.
-# 5. **What lies beyond the measure's range is "not tried"**, and never "none".
+# 5. **Words further back than the measure looked are "not tried"**, and never "not remembered".
 #
 # Coverage breaks the first two, as we have just seen. [Chapter 16](16_sensitivity.ipynb) tries the
 # third, and [chapter 17](17_same_network.ipynb) the fourth. Our own measures must face the same
@@ -364,7 +364,7 @@ for stretch in (1, 20**0.5):
     h = centre + stretch * (average - centre)
     table = assess(x.reshape(shape), h.reshape(shape), windows=15, method="pca").table
     row = table.set_index("indicator").loc["scfm"]
-    print(f"stretched by {stretch:.1f}: SCFM {row.value:.2f}, wrong text {row.chance:.2f}")
+    print(f"stretch {stretch:.1f}: SCFM {row.value:.2f}, chance {row.chance:.2f}")
 
 # %% [markdown]
 # Both grow many times over. An average of 20 unrelated words varies $\sqrt{20}$ times less than one

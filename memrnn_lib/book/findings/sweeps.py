@@ -107,9 +107,9 @@ def seeds_of(units: Iterable[str], seed: int = 0) -> str:
     """For the caption of one network of each of these units.
 
     >>> seeds_of(["gru"], 2), seeds_of(["vrnn", VRNN_AT_5])
-    ('training seed 2', 'training seed 0, or 8 at rate 5')
+    ('training seed 2', 'training seed 0, but seed 8 for the VRNN at rate 5')
     """
-    other = f", or {SHIPPED_AT_5.seed} at rate 5" if VRNN_AT_5 in units else ""
+    other = f", but seed {SHIPPED_AT_5.seed} for the {VRNN_AT_5}" if VRNN_AT_5 in units else ""
     return f"training seed {seed}{other}"
 
 
