@@ -186,7 +186,7 @@ ALT = "Six panels, one for each indicator, each with a curve per unit against wi
 show(
     figure_3(scores),
     f"The paper's Figure 3 on {title}, over {len(plane.inputs):,} sequences. For ECIOR and ICIOR, "
-    "lower is closer.",
+    "lower is better.",
     ALT,
     origin,
     name="indicators-by-window",

@@ -106,7 +106,7 @@ with conclusion():
 # \text{excess}(W) = \Theta_{\text{right}}(W) - \Theta_{\text{wrong}}(W).
 # $$
 #
-# For ECIOR and ICIOR, lower is closer, so there a link to the text makes the excess negative.
+# For ECIOR and ICIOR, lower is better, so there a link to the text makes the excess negative.
 
 # %%
 square = np.array([(0, 0), (4, 0), (4, 4), (0, 4)])

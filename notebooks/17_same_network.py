@@ -264,7 +264,7 @@ ranking = pd.concat({name: at_window(tables, name, p.window) for name in INDICAT
 tabulate(
     ranking.rename_axis(["indicator", "words"]),
     f"The six indicators at W = {p.window}, on {'the whole text' if whole else 'the sample'} "
-    f"({seeds_of(units)}). For ECIOR and ICIOR lower is closer.",
+    f"({seeds_of(units)}). For ECIOR and ICIOR lower is better.",
     RECORDED if whole else source,
     digits=2,
 )

@@ -187,7 +187,7 @@ def test_a_notebook_and_a_figure_are_saved_from_a_folder(read):
     name, file = saved("a.btn-download-source-button")
     assert name == "11_units_compared.ipynb"
     prose = "".join(c.source for c in nbformat.read(file, 4).cells if c.cell_type == "markdown")
-    assert "### Exercise 11.1" in prose and "make lab" in prose and "```{" not in prose
+    assert "### Exercise 11.1" in prose and "make install" in prose and "```{" not in prose
     name, file = saved("a.memrnn-save[href$='.svg']")
     assert re.fullmatch(r"figure-11-1-.+\.svg", name) and "<path" in file.read_text("utf-8")
     name, file = saved("a.memrnn-save[href$='.csv']")

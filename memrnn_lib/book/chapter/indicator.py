@@ -129,7 +129,8 @@ def show_wrong_text(
     names = [name, _OFFSETS[name]] if name in _OFFSETS else [name]
     tabulate(
         rows.xs(window, level="window").loc[names, list(_HEADINGS)].rename(columns=_HEADINGS),
-        f"At W = {window}. With more such text, the gap would very likely lie in the range given.",
+        f"At W = {window}. The gap is right minus wrong. With more such text, it would very likely "
+        "lie between “from” and “to”.",
         source,
     )
     say(source=source, value=row.value, chance=row.chance)

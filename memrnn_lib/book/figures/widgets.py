@@ -238,7 +238,8 @@ def explorer(scenes: Mapping[str, Sequence[Scene]], wrong_text: bool = True) -> 
 
 def _colour(cell: str) -> str:
     """A class of widget.css."""
-    return cell if cell in ("lstm", "gru", "vrnn") else "words"
+    unit = cell.split()[0].lower()  # the VRNN at rate 5 is a VRNN
+    return unit if unit in ("lstm", "gru", "vrnn") else "words"
 
 
 def memory(

@@ -171,7 +171,7 @@ def write_kit(folder: Path, *, with_pdfs: bool = False) -> Path:
         kit = Path(stage, KIT)
         shutil.copytree(site / "_static/fonts", kit / "fonts")
         shutil.copy(site / MATHJAX, kit)
-        export(kit / "notebooks")
+        export(kit / "notebooks", in_two_folders=True)
         for name, html in handouts(site).items():
             write_text(kit / name, html)
             if with_pdfs:

@@ -153,13 +153,15 @@ def plain_notebook(
     return notebook
 
 
-def export(out: Path, repository: str = "") -> list[Path]:
-    """Write the chapters to two folders in `out`, unless someone has answered in those."""
+def export(out: Path, repository: str = "", in_two_folders: bool = False) -> list[Path]:
+    """Write the chapters to `out`, unless someone has answered in an earlier export there."""
     notebooks = {}
-    for c in (c for c in all_chapters() if c.name != "findings"):  # which is all answers
-        when = "before" if (chapter_number(c.name) or 0) < _FIRST_TO_TELL else "after"
-        notebook = plain_notebook(c.notebook(), c.name, repository, solutions=False)
-        notebooks[f"{when}-the-guesses/{c.name}.ipynb"] = notebook
+    for chapter in all_chapters():
+        name = chapter.name
+        when = "before" if (chapter_number(name) or 0) < _FIRST_TO_TELL else "after"
+        file = f"{when}-the-guesses/{name}.ipynb" if in_two_folders else f"{name}.ipynb"
+        if name != "findings":  # which is all answers
+            notebooks[file] = plain_notebook(chapter.notebook(), name, repository, solutions=False)
     with Output(out).claim(*notebooks) as output:
         return [output.write(name, nbformat.writes(book)) for name, book in notebooks.items()]
 

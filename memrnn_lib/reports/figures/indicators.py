@@ -33,7 +33,7 @@ _CLOUD_POINTS = 20_000
 def _title(indicator: str) -> str:
     is_distance = indicator in (*LOWER_IS_BETTER, "ecio", "icio", "distance")
     gap = "\n" if is_narrow() else " "
-    return label(indicator) + (f"{gap}(lower is closer)" if is_distance else "")
+    return label(indicator) + (f"{gap}(lower is better)" if is_distance else "")
 
 
 @styled
@@ -63,7 +63,7 @@ def against_chance(
             axes.set_ylim(0, 1.08 * axes.get_ylim()[1])
         axes.set(title=_title(indicator), xlabel=None, ylabel=None)
     figure.supxlabel(WINDOW_LENGTH, fontsize="medium")
-    figure.supylabel("value minus chance" if excess else "value", fontsize="medium")
+    figure.supylabel("score minus chance" if excess else "score", fontsize="medium")
     legend_above(figure)
     return drawn_from(figure, table)
 

@@ -96,15 +96,14 @@ def test_exporting_never_overwrites_answers(tmp_path):
     first.write_text("answers", encoding="utf-8")
     with pytest.raises(InputError, match=f"{first.name} was changed"):
         notebooks.export(tmp_path)
-    own = first.rename(tmp_path / first.name)
-    assert notebooks.export_for_reader(tmp_path) == [own]
-    assert own.read_text(encoding="utf-8") == "answers"
+    assert notebooks.export_for_reader(tmp_path) == [first]
+    assert first.read_text(encoding="utf-8") == "answers"
 
 
 @pytest.mark.slow
 def test_the_notebooks_that_come_before_the_guesses_give_none_away(tmp_path):
     asks, tells = set(), set()
-    for file in notebooks.export(tmp_path):
+    for file in notebooks.export(tmp_path, in_two_folders=True):
         text = "\n".join(cell.source for cell in nbformat.read(file, 4).cells)
         if "## Guess first: the wrong text" in text:
             asks.add(file.parent.name)
