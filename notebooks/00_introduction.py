@@ -95,17 +95,17 @@ with conclusion():
     price, order = prices(limited), ("gru", "lstm", VRNN_AT_5)
     assert price[1].low > 0.25 and price[5].high < price[1].low / 4
     assert compared(*(rows_of(units, unit, PERPLEXITY) for unit in GATED)).low > 0
-    networks = priced(shipped=True).set_index(["measure", "unit"]).sort_index()
-    bits, span = networks.loc["bits"], networks.loc["span"].value
+    networks = priced()
+    bits = {unit: rows_of(networks, unit, "bits") for unit in order}
+    span = {unit: rows_of(networks, unit, "span").value.mean() for unit in order}
     for more, less in pairwise(order):
-        assert bits.low[more] > bits.high[less] and span[more] > span[less]
-        assert compared(rows_of(units, more, "context"), rows_of(units, less, "context")).low > 0
+        assert compared(bits[more], bits[less]).low > 0 and span[more] > span[less]
     assert 10 <= span["lstm"] < span["gru"] <= 30
     findings.append(
         "**Memory is worth a lot, it reaches back about a sentence, and the GRU has the most.** "
         f"Without memory an LSTM predicts {price[1].mean:.0%} worse, and with only five words "
-        f"{price[5].mean:.0%}. Measured on one network of each kind, the GRU draws on about its "
-        f"last {span['gru']:.0f} words, the LSTM on {span['lstm']:.0f} and the VRNN on "
+        f"{price[5].mean:.0%}. Of the paper's three units, the GRU draws on about its last "
+        f"{span['gru']:.0f} words, the LSTM on {span['lstm']:.0f} and the VRNN on "
         f"{span[VRNN_AT_5]:.0f}. The GRU also predicts best, though the paper ranks it second "
         "([chapter 19](19_worth_of_memory.ipynb))."
     )

@@ -31,6 +31,7 @@ tolerance = 0.05  # the rise in perplexity that counts as small
 
 # %% tags=["setup"]
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,7 @@ from memrnn_lib.book.chapter import (
     tabulate,
     use_book_style,
 )
+from memrnn_lib.book.experiments import recorded
 from memrnn_lib.book.figures import plain_log_ticks
 from memrnn_lib.book.findings import (
     FIVE_WORDS,
@@ -60,6 +62,7 @@ from memrnn_lib.book.findings import (
     PERPLEXITY,
     VRNN_AT_5,
     ablation_costs,
+    compared,
     enough_words,
     known_memories,
     means_table,
@@ -125,7 +128,8 @@ p = checked(
 tosses = np.random.default_rng(0).choice(["cat so meow", "dog so woof"], 3000)
 
 
-def counted_loss(story: list[str], k: int) -> float:  # of a reader who learns by counting
+def counted_loss(story: list[str], k: int) -> float:
+    """The loss of a reader who sees k words, and learns by counting."""
     seen = [tuple(story[t - k : t + 1]) for t in range(k, len(story))]
     with_next, without = Counter(seen), Counter(each[:-1] for each in seen)
     return -np.mean([np.log(with_next[each] / without[each[:-1]]) for each in seen])
@@ -236,7 +240,8 @@ torch.manual_seed(p.seed)
 pasts, passages = text.unfold(0, 10, 1), text.unfold(0, 11, 1)[cuts]
 
 
-def chances_after(past: torch.Tensor) -> np.ndarray:  # of each passage's words but the first
+def chances_after(past: torch.Tensor) -> np.ndarray:
+    """The chance given to each word of each passage, but the first."""
     ids = torch.hstack([past, passages]).T
     return (-model.token_losses(model(ids)[0][10:-1], ids[11:])).exp().T.numpy()
 
@@ -262,23 +267,19 @@ with conclusion():
 #
 # ## Does it find the truth?
 #
-# We fixed [our tests](../book/analysis.md#the-price-of-context) beforehand, for three fresh seeds
-# of each unit, priced with 32 pasts. The first is that the hedge should come near the price by
-# retraining. Summed over the six limits, the two extra losses must be within a factor of 1.5.
+# We tried the hedge on the networks that come with this book, and then fixed
+# [two tests](../book/analysis.md#the-price-of-context). Only after that did we train three new
+# networks of each unit, and price them with 32 pasts. The first test is that the hedge should come
+# near the price by retraining. Summed over the six limits, the two extra losses must be within a
+# factor of 1.5.
 
 # %% tags=["hide-input"]
-shipped = price_tables("price").empty
-curves = price_tables("price", shipped)
+curves = price_tables("price")
 note_unrecorded("price-units")
-if shipped and len(curves):
-    say(
-        "Until they are recorded, the networks that ship with the book stand in, one for each",
-        "unit. Their intervals are over places in the text, and say nothing of other seeds.",
-    )
 ways = {"by retraining": retrained}
 if "lstm" in set(curves.unit):
     by_k = curves[curves.unit == "lstm"].groupby("context")
-    ways["by the hedge"] = {k: summed_up(by_k.get_group(k), "price", own=True) for k in LIMITS}
+    ways["by the hedge"] = {k: summed_up(by_k.get_group(k), "price") for k in LIMITS}
 ways["by replacing"] = ablation_costs("replaced")
 cells = {way: {k: each.brief("z.1%") for k, each in by_k.items()} for way, by_k in ways.items()}
 tabulate(
@@ -299,17 +300,26 @@ with conclusion():
     )
 with conclusion():
     times = lost["by the hedge"] / lost["by retraining"]
-    assert shipped and 1 / 1.5 < times < 1.5
-    say(
-        f"**The hedge comes near: it finds {times:.1f} times the loss, with no new training.** But",
-        "this is one network, which we had tried before we wrote the rule, so it is an example",
-        "and not yet the test.",
-    )
+    assert 1 < times < 1.5
+    say(f"**The hedge passes: it finds {times:.1f} times the loss, with no new training.**")
 
 # %% [markdown]
 # The second test is to find a memory that we know. The LSTM that sees five words must have a price
-# at $k = 1$, and none at all from $k = 5$ on. The last exercise tries this on a small network.
-#
+# at $k = 1$, and from $k = 5$ on it must have none, to within 0.1%.
+
+# %% tags=["remove-input"]
+with conclusion():
+    limited = curves[curves.unit == FIVE_WORDS].set_index("context")
+    at_one = limited.loc[[1]]
+    assert len(at_one) == 3 and (at_one.price_low > 0).all()
+    assert limited.price[limited.index >= 5].abs().max() < 0.001
+    say(
+        "**It passes that too, with every seed.** The figure below shows the curve, which starts",
+        f"at {at_one.price.mean():.0%} and meets zero at five words. This is the easier test: once",
+        "the limit is reached, every past gives the same prediction.",
+    )
+
+# %% [markdown]
 # ## How much, and from how far back
 #
 # Here are the paper's three units. The vanilla RNN, or VRNN, is trained at the [learning rate that
@@ -342,8 +352,8 @@ if len(shown):
     plain_log_ticks(axes.xaxis, [1, 2, 3, 5, 10, 20, 50])
     show(
         axes,
-        "The price of knowing only the last k words of Penn Treebank. Where a unit has several "
-        "seeds, its line is their mean, and a band runs from the lowest to the highest.",
+        "The price of knowing only the last k words of Penn Treebank. A line is the mean of three "
+        "seeds, and its band runs from the lowest to the highest.",
         "For each unit, a curve falls towards zero as k grows.",
         RECORDED,
         name="price-by-context",
@@ -352,9 +362,9 @@ if len(shown):
     )
 
 # %% tags=["hide-input"]
-table = priced(shipped=shipped)
+table = priced()
 formats = {"bits": ".2f", "span": ".0f", PERPLEXITY: ".0f"}
-result = {(u, m): summed_up(rows_of(table, u, m), own=True) for u in units for m in formats}
+result = {(u, m): summed_up(rows_of(table, u, m)) for u in units for m in formats}
 entries = {label(u): [result[u, m].brief(spec) for m, spec in formats.items()] for u in units}
 summary = pd.DataFrame.from_dict(entries, "index", columns=list(formats)).rename_axis("model")
 large = MemoryProfile.from_tables(recorded_pretrained().tables)
@@ -366,7 +376,7 @@ if len(summary):
     summary.loc["no memory"] = ["0", "1", None]
     tabulate(
         summary,
-        "With 95% intervals. The span is in words. distilgpt2 is one model, "
+        "Means of three seeds, with 95% intervals. The span is in words. distilgpt2 is one model, "
         "priced with 16 pasts; it reads pieces of words, and its span counts those.",
         RECORDED,
     )
@@ -375,19 +385,18 @@ if len(summary):
 with conclusion():
     gru, lstm, vrnn = (result[unit, "bits"] for unit in ("gru", "lstm", VRNN_AT_5))
     back = {unit: result[unit, "span"].mean for unit in ("gru", "lstm", VRNN_AT_5)}
-    assert shipped and gru.low > lstm.high and lstm.low > vrnn.high and vrnn.low > 0
-    assert back["gru"] > back["lstm"] > 2 * back[VRNN_AT_5] and gru.mean < 3
-    assert result["gru", PERPLEXITY].mean < result["lstm", PERPLEXITY].mean
-    assert result["lstm", PERPLEXITY].mean < result[VRNN_AT_5, PERPLEXITY].mean
+    for more, less in pairwise(("gru", "lstm", VRNN_AT_5)):
+        assert compared(rows_of(table, more, "bits"), rows_of(table, less, "bits")).low > 0
+        assert compared(rows_of(table, less, PERPLEXITY), rows_of(table, more, PERPLEXITY)).low > 0
+    assert back["gru"] > back["lstm"] > 2 * back[VRNN_AT_5] and vrnn.low > 0 and gru.high < 3
     say(
         f"**The GRU carries {gru.mean:.1f} bits, nine tenths of them from its last",
         f"{back['gru']:.0f} words. The LSTM carries {lstm.mean:.1f} bits over a span of",
         f"{back['lstm']:.0f} words, and the VRNN {vrnn.mean:.1f} over {back[VRNN_AT_5]:.0f}.**",
         "That is little: all that the best of them brings from the past is worth less than three",
         "tosses of a coin. The paper is right that gates help a unit to remember. But it puts the",
-        "LSTM first, and here the GRU both remembers more and predicts better. These are one",
-        "network each, so another training could narrow the gap. And each figure is an upper "
-        "bound, as the next section explains.",
+        "LSTM first, and here the GRU both remembers more and predicts better, by more than the",
+        "luck of the seeds.",
     )
 if large.price:
     with conclusion():
@@ -412,7 +421,7 @@ if large.price:
 # pasts to 32 lowers them by under 5%.
 
 # %% tags=["hide-input"]
-settling = price_tables("price_settling", shipped)
+settling = price_tables("price_settling")
 if len(settling):
     settling = settling[settling.unit.isin(units)]
     by_pasts = settling.pivot_table("bits", "unit", "pasts").reindex(units).dropna()
@@ -441,8 +450,34 @@ with conclusion():
 # %% [markdown]
 # **It prices use, not storage.** A network may hold a word perfectly, and the price will not see it
 # unless it helps to predict. For the same reason, the bits belong to a network *and a text*: on
-# random words nothing is worth remembering.
-#
+# random words nothing is worth remembering. Here are the networks that come with this book, each
+# on the text that it was trained on.
+
+# %% tags=["hide-input"]
+shipped = "price-shipped", "price-shipped-rate-5", "price-wikitext-2"
+note_unrecorded(*shipped)
+networks = recorded(*shipped, study="price", table="price_about")
+networks = networks.assign(unit=networks.cell.mask(networks.lr == 5, VRNN_AT_5))
+if len(networks):
+    cells = {}
+    for each in networks.itertuples():
+        carried = f"{each.bits:z.2f} ({each.bits_low:z.2f} to {each.bits_high:z.2f})"
+        cells.setdefault(each.corpus, {})[each.unit] = f"{carried} over {each.span}"
+    tabulate(
+        pd.DataFrame(cells).rename_axis("unit"),
+        "Bits over a span in words, with 32 pasts. Each is one network, so its interval allows for "
+        "the luck of the text and not for that of training.",
+        RECORDED,
+    )
+
+# %% tags=["remove-input"]
+with conclusion():
+    carried = networks.set_index(["corpus", "unit"]).sort_index()
+    wiki = carried.loc["wikitext-2"]
+    assert wiki.bits["gru"] > wiki.bits["lstm"] > wiki.bits["vrnn"]
+    say("WIKI")
+
+# %% [markdown]
 # **It is a mean.** A memory that matters greatly to one word in a hundred adds little to it.
 # [The next chapter](20_what_is_remembered.ipynb) looks at the words one by one.
 #
@@ -455,7 +490,8 @@ with conclusion():
 sample = net.corpus.sample(p.tokens, max_vocabulary=500)
 brief = {"bptt": 10, "lr": 5, "epochs": p.epochs, "seed": p.seed}
 run = train(sample, TrainingConfig("gru", layers=2, **brief))
-mine = context_price(run.model, sample.valid, horizon=8, positions=1000, pasts=4, seed=p.seed)
+quick = {"horizon": 8, "positions": 1000, "pasts": 4, "seed": p.seed}
+mine = context_price(run.model, sample.valid, **quick)
 print(mine)
 print(mine.curve.head(4).round(3))
 
@@ -504,7 +540,7 @@ with conclusion():
 
 # %%
 for sure in (0.9, 0.99, 0.999):
-    misled = np.sqrt(sure * (1 - sure))  # the geometric mean of a right and a wrong animal
+    misled = np.sqrt(sure * (1 - sure))  # the geometric mean of right and wrong
     (hedging,) = hedged(np.array([[sure], [1 - sure]]))
     by_replacing, by_hedge = (sure / np.array([misled, hedging])) ** (1 / 3) - 1
     print(f"{sure:.1%} sure: replacing {by_replacing:.0%}, hedge {by_hedge:.0%}")
@@ -532,8 +568,8 @@ for sure in (0.9, 0.99, 0.999):
 
 # %%
 longer = " ".join(tosses).replace("so", "said so softly").split()
-extra = np.array([counted_loss(longer, k) - counted_loss(longer, 6) for k in range(1, 6)])
-print((extra / np.log(2)).round(2) + 0)
+losses = np.array([counted_loss(longer, k) for k in range(1, 7)])
+print(((losses[:-1] - losses[-1]) / np.log(2)).round(2) + 0)
 
 # %% [markdown]
 # One word in five is a sound, and it loses a bit whenever the animal is out of sight, at $k$ = 1, 2
@@ -558,9 +594,9 @@ print((extra / np.log(2)).round(2) + 0)
 
 # %%
 short = train(sample, TrainingConfig("ngram", cell_args={"words": p.limit}, **brief))
-curve = context_price(short.model, sample.valid, p.limit + 2, positions=300, pasts=4).curve
-print(curve.price.map("{:z.2%}".format).to_dict())
-assert curve.price.loc[p.limit :].abs().max() < 1e-4
+found = context_price(short.model, sample.valid, p.limit + 2, positions=300, pasts=4)
+print(found.curve.price.map("{:z.2%}".format).to_dict())
+assert found.curve.price.loc[p.limit :].abs().max() < 1e-4
 
 # %% [markdown]
 # From the limit on, every past leads to the same prediction, so their average is the intact one.

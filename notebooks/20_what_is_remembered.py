@@ -49,7 +49,6 @@ from memrnn_lib.book.chapter import (
     checked,
     colours,
     conclusion,
-    label,
     network,
     note_unrecorded,
     say,
@@ -59,7 +58,7 @@ from memrnn_lib.book.chapter import (
     widgets,
 )
 from memrnn_lib.book.figures import words_of
-from memrnn_lib.book.findings import VRNN_AT_5, price_tables, summed_up
+from memrnn_lib.book.findings import VRNN_AT_5, far_prices
 from memrnn_lib.measures import KINDS, hedge
 
 use_book_style()
@@ -91,7 +90,8 @@ starts = np.random.default_rng(p.seed).integers(len(net.corpus.valid) - 20, size
 pasts = torch.tensor(net.corpus.valid[starts + np.arange(20)[:, None]])  # (word, past)
 
 
-def from_cut(cut: int) -> np.ndarray:  # the hedge's log chance of each word from the cut on
+def from_cut(cut: int) -> np.ndarray:
+    """The hedge's log chance of each word from the cut on."""
     read = torch.vstack([pasts, ids[cut:, None].expand(-1, 32)])
     return hedge(-model.token_losses(model(read)[0][19:-1], read[20:]).T.numpy())
 
@@ -107,9 +107,9 @@ words = [net.corpus.vocabulary[token] for token in ids]
 widgets.losses(words, lost[1:], net.unit)
 
 # %% tags=["remove-input"]
-far = pd.Series(lost[10:21].sum(axis=0) / 11, words).sort_values(ascending=False)
-with conclusion(far.head(8).rename("bits lost").to_frame(), "The mean loss at k from 10 to 20."):
-    assert set(far.index[:3]) == {"pilots", "judge", "appeal"} and far.iloc[2] > 1
+most = pd.Series(lost[10:21].sum(axis=0) / 11, words).sort_values(ascending=False)
+with conclusion(most.head(8).rename("bits lost").to_frame(), "The mean loss at k from 10 to 20."):
+    assert set(most.index[:3]) == {"pilots", "judge", "appeal"} and most.iloc[2] > 1
     assert (lost[1] > 0.5).sum() > 2 * (lost[15] > 0.5).sum()
     say(
         "At $k = 1$ words light up all over the passage, for grammar needs the last few words.",
@@ -138,43 +138,34 @@ with conclusion(far.head(8).rename("bits lost").to_frame(), "The mean loss at k 
 
 # %% tags=["hide-input"]
 note_unrecorded("price-units")
-shipped = price_tables("price_kinds").empty
-kinds = price_tables("price_kinds", shipped)
-units = [unit for unit in ("gru", "lstm", VRNN_AT_5) if unit in set(kinds.unit)]
-if units and shipped:
-    say(
-        "Until they are recorded, the shipped networks stand in. With one network for each unit,",
-        "the intervals are over places in the text, and the rule cannot be applied.",
-    )
+far = far_prices()
+units = [unit for unit in ("gru", "lstm", VRNN_AT_5) if unit in far.index]
 if units:
-    band = kinds[kinds["first"] == 9].set_index(["unit", "kind", "seed"]).sort_index()
-    rows = {(unit, kind): band.loc[unit, kind] for unit in units for kind in (*KINDS, "all")}
-    price = {key: summed_up(each, "price", own=True) for key, each in rows.items()}
-    counts = band.predictions.groupby("kind").sum()
-    share = counts / counts["all"]
-    cells = pd.Series({key: each.brief("z.1%") for key, each in price.items()}).unstack(0)
-    cells = cells.loc[[*KINDS, "all"], units].rename(columns=label)
+    marks = far.over_common.map(lambda excess: " ✓" if excess.low > 0 else "")
+    cells = (far.price.map(lambda price: price.brief("z.1%")) + marks).unstack("unit")
+    shares = far.share[units[0]].map("{:.0%}".format)
     tabulate(
-        cells.assign(share=share.map("{:.0%}".format)).rename_axis("kind of word"),
-        "The price of each kind of word at k from 9 to 16, with 95% intervals, and its "
-        "share of the predictions. With no memory, every price would be 0.",
+        cells.loc[[*KINDS, "all"], units].assign(share=shares).rename_axis("kind of word"),
+        "The price of each kind of word at k from 9 to 16, and its share of the predictions. Means "
+        "of three seeds, with 95% intervals. A tick marks a kind that needs the far past more than "
+        "the common words do. With no memory, every price would be 0.",
         RECORDED,
     )
 
 # %% tags=["remove-input"]
 BEFORE = "seen only before the cut"
 with conclusion():
-    assert units and shipped
-    gru, lstm, vrnn = (price[unit, BEFORE] for unit in ("gru", "lstm", VRNN_AT_5))
+    gru, lstm = far.price["gru", BEFORE], far.price["lstm", BEFORE]
     for unit in ("gru", "lstm"):
-        assert price[unit, BEFORE].low > price[unit, "new"].high > price[unit, "common"].high
-        assert price[unit, "common"].mean < 0.01 and price[unit, "new"].low > 0
-    assert vrnn.low < 0 < vrnn.high
+        assert far.price[unit].map(lambda price: price.mean).idxmax() == BEFORE
+        assert far.over_common[unit, BEFORE].low > 0 and far.over_common[unit, "new"].low > 0
+        assert far.price[unit, "common"].mean < 0.01
+    assert far.over_common[VRNN_AT_5, BEFORE].low < 0 and far.price[VRNN_AT_5, "all"].high < 0.01
     say(
         "**The far past matters most to a word that is coming back.** Those seen only before the",
-        f"cut are {share[BEFORE]:.0%} of the predictions. Their price is {gru.mean:.0%} for the",
-        f"GRU and {lstm.mean:.0%} for the LSTM, where that of the common words is under 1%. The",
-        "VRNN has nothing left to lose at this distance.",
+        f"cut are {far.share['gru', BEFORE]:.0%} of the predictions. Their price is {gru.mean:.0%}",
+        f"for the GRU and {lstm.mean:.0%} for the LSTM, where that of the common words is under",
+        "1%. The VRNN has next to nothing left to lose at this distance.",
     )
     say(
         "New words lose a little too, as *appeal* did in our passage. So the gated networks seem",
@@ -217,7 +208,7 @@ with TemporaryDirectory() as folder:
 adam = {"optimizer": "adam", "lr": 0.02, "min_lr": 0.001, "min_improvement": 0.0001}
 config = TrainingConfig("lstm", 32, 16, width=32, epochs=p.epochs, seed=p.seed, **adam)
 run = train(code, config)
-found = context_price(run.model, code.valid, horizon=32, positions=600, pasts=16, seed=p.seed)
+found = context_price(run.model, code.valid, horizon=32, positions=600, seed=p.seed)
 print(found)
 
 # %% [markdown]
@@ -227,12 +218,14 @@ print(found)
 
 # %%
 characters = pd.Series(np.array(code.vocabulary)[code.valid])
-opened_at = characters.index.to_series().where(characters.isin([*"([{"])).ffill().to_numpy()
+opens = characters.isin([*"([{"])
+opened_at = characters.index.to_series().where(opens).ffill().to_numpy()
 
 tried = found.predictions
 closes = characters.isin([*")]}"]).to_numpy()[tried.position]
 in_view = tried.position - opened_at[tried.position] <= tried.context
-group = np.select([~closes, in_view], ["any other", "bracket, opening seen"], "bracket, unseen")
+bracket = np.where(in_view, "bracket, opening seen", "bracket, opening unseen")
+group = np.where(closes, bracket, "any other")
 by_group = found.by(pd.Series(group, name="character"))
 by_group.round(2)
 
@@ -263,7 +256,7 @@ show(
 # %% tags=["remove-input"]
 say(bits=found.summary().bits, valid_ppl=run.valid_ppl)
 with conclusion():
-    unseen, seen = by_group.price["bracket, unseen"], by_group.price["bracket, opening seen"]
+    unseen, seen = by_group.price[["bracket, opening unseen", "bracket, opening seen"]]
     later = tried.context.between(9, 16)
     overall, pooled = found.by(later).price[True], found.by([later, kind]).price[True]
     assert unseen > 0.5 and abs(seen) < 0.1 and abs(pooled["all others"]) < 0.02

@@ -40,16 +40,18 @@ from memrnn_lib.book.chapter import (
     show,
     tabulate,
 )
-from memrnn_lib.book.experiments import find_study, recorded
+from memrnn_lib.book.experiments import recorded
 from memrnn_lib.book.figures import seed_intervals
 from memrnn_lib.book.findings import (
     FIVE_WORDS,
     PERPLEXITY,
     at_best_rates,
+    compared,
     means_table,
     priced,
     ranking,
     rate_search,
+    rows_of,
 )
 from memrnn_lib.training import delta_rule
 
@@ -58,8 +60,8 @@ p = checked(split=split, window=window, tolerance=tolerance, seed=seed)
 # %% [markdown]
 # ## The minGRU: a gate that looks only at the word
 #
-# A GRU mixes its old state with a *candidate* for the new one. A {term}`gate`, a number between 0
-# and 1, sets the mixture. Both the gate and the candidate depend on the word and on the old state.
+# A GRU mixes its old state with a *proposal* for the new one. A {term}`gate`, a number between 0
+# and 1, sets the mixture. Both the gate and the proposal depend on the word and on the old state.
 # The {term}`minGRU` {cite:p}`feng2024` lets them depend on the word alone:
 #
 # $$
@@ -75,8 +77,8 @@ p = checked(split=split, window=window, tolerance=tolerance, seed=seed)
 # GRU it was the share that is *kept*, so this $z$ is that chapter's $1 - z$.
 #
 # Follow one number through *cat*, *the*, *dog*, from a state of 0. Say that *cat* has gate 0.9 and
-# candidate 1, so the state becomes $0.1 \times 0 + 0.9 \times 1 = 0.9$. Next, *the* has gate 0.1
-# and candidate 0, which leaves $0.9 \times 0.9 = 0.81$. Last, *dog* has gate 0.9 and candidate −1,
+# proposal 1, so the state becomes $0.1 \times 0 + 0.9 \times 1 = 0.9$. Next, *the* has gate 0.1
+# and proposal 0, which leaves $0.9 \times 0.9 = 0.81$. Last, *dog* has gate 0.9 and proposal −1,
 # which gives $0.1 \times 0.81 - 0.9 = -0.82$. This number remembers the last animal. A small word
 # hardly touches it, and the next animal overwrites it.
 #
@@ -161,9 +163,8 @@ def written(facts: list) -> np.ndarray:
 
 print("Ann has", ann @ written(facts), "and Bo has", bo @ written(facts))
 
-keys, values = (
-    torch.tensor(np.array(part, float))[:, None, None] for part in zip(*facts, strict=True)
-)
+keys = torch.tensor(np.array([key for key, _ in facts]))[:, None, None]
+values = torch.tensor([value for _, value in facts]).double()[:, None, None]
 ones = torch.ones(len(facts), 1, 1, 1)
 _, library = delta_rule(torch.zeros(1, 2, 2).double(), keys, keys, values, ones, ones)
 assert np.allclose(library[0], written(facts))
@@ -255,39 +256,29 @@ with conclusion():
 # %% [markdown]
 # The delta unit's result, too, belongs to a whole design and not only to its state. Every other
 # unit can reshape the present word before predicting from it, and this one passes it on unchanged.
-# With `learnt_output=True`, the word goes through a learnt matrix, and the sum through a tanh. In
-# [one trial](../book/analysis.md#the-price-of-context) that predicted much better, so the figure
-# says little about the delta rule itself. Our plan prices the unit in that form.
-#
-# ## Which remembers most?
-#
-# The {term}`price` of context gives one number for this: the *bits* that a network carries from its
-# past into its predictions. For the paper's three units, chapter 19 has priced the networks that
-# come with this book.
+# With `learnt_output=True`, the word goes through a learnt matrix, and the sum through a tanh.
 
 # %% tags=["remove-input"]
-shipped = {
-    "lstm": TrainingConfig("lstm"),
-    "gru": TrainingConfig("gru"),
-    "vrnn": TrainingConfig("vrnn", lr=5, seed=8),
-}
-studies = {unit: find_study("price", "ptb", config) for unit, config in shipped.items()}
+prices = priced(p.tolerance, p.split)
+prices = prices[prices.unit != FIVE_WORDS]
 with conclusion():
-    bits = {unit: found["price_about"].bits[0] for unit, found in studies.items() if found}
-    assert bits["gru"] > bits["lstm"] > bits["vrnn"]
-    assert worst_first.average[["gru", "lstm", "vrnn"]].is_monotonic_increasing
+    plain, learnt = (rows_of(each, "delta", PERPLEXITY) for each in (table, prices))
+    assert compared(learnt, plain).high < -0.05
     say(
-        "Of those, the GRU carries most and the VRNN (at rate 5) least, which is also the order in",
-        "which they predict. That is one network of each, so it is not yet a ranking of the units.",
+        f"That alone takes its perplexity from {plain.value.mean():.0f} to",
+        f"{learnt.value.mean():.0f}, so the figure says little about the delta rule itself.",
     )
 
 # %% [markdown]
-# To rank all six, [our plan](../book/analysis.md#the-price-of-context) trains three new seeds of
-# each, prices them with the same 32 pasts, and compares their mean bits.
+# ## Which remembers most?
+#
+# The {term}`price` of context gives one number for this: the {term}`bits` that a network carries
+# from its past into its predictions. Chapter 19 priced three new networks of each of the paper's
+# units, and we did the same for the newer ones, with the delta unit in its better form. Those three
+# had never been priced when we fixed [the rule](../book/analysis.md#the-price-of-context).
 
 # %% tags=["hide-input"]
-prices = priced(p.tolerance, p.split)
-prices = prices[prices.unit != FIVE_WORDS]
+note_unrecorded("price-units")
 by_bits = ranking(prices, "bits")
 if len(by_bits):
     ranked = means_table(prices, {"bits": ".2f", "span": ".0f", PERPLEXITY: ".0f"})
@@ -298,13 +289,10 @@ if len(by_bits):
         "and a span of 1. The last column rests on 15 comparisons, so one may pass by chance.",
         RECORDED,
     )
-    note_unrecorded("price-units")
-else:
-    say(
-        "> **Not recorded:** those runs have not been made, so the newer units have no price here.",
-        "`memrnn reproduce --missing --only price-units` makes them, and their table then takes",
-        "this place. The nearest evidence that we have is the context, below.",
-    )
+
+# %% tags=["remove-input"]
+with conclusion():
+    say("RANK")
 
 # %% [markdown]
 # ### By the other measures
@@ -349,21 +337,20 @@ with conclusion():
 # %% [markdown]
 # ## Train one your own way
 #
-# These units are usually trained in another way: with {term}`Adam`, which gives each weight a step
-# size of its own; in several {term}`layers <layer>`, each reading the states of the one below; and
-# with {term}`dropout`, which blanks random numbers during training so that the network cannot rely
-# on any one. Training takes all three, and `cell_args` passes settings to the unit itself. This LRU
+# These units are usually trained in another way: with the {term}`optimiser` {term}`Adam`, which
+# gives each weight a step size of its own; in several {term}`layers <layer>`, each reading the
+# states of the one below; and with {term}`dropout`, which blanks random numbers during training so
+# that the network cannot rely on any one. `cell_args` passes settings to the unit itself. This LRU
 # starts with every $|\lambda|$ above 0.5. Put `"mingru"` or `"delta"` in its place, with
 # `cell_args={}`, and compare.
 
 # %%
 letters = load_corpus("ptb", tokens="characters").sample(15_000)
-config = TrainingConfig(
-    "lru", cell_args={"r_min": 0.5}, optimizer="adam", lr=0.02, min_lr=0.0001,
-    layers=2, dropout=0.1, width=24, epochs=3, seed=p.seed,
-)  # fmt: skip
-run = train(letters, config)
-print(context_price(run.model, letters.valid, horizon=8, positions=200, pasts=8, seed=p.seed))
+adam = {"optimizer": "adam", "lr": 0.02, "min_lr": 0.0001, "epochs": 3, "seed": p.seed}
+shape = {"layers": 2, "dropout": 0.1, "width": 24}
+run = train(letters, TrainingConfig("lru", cell_args={"r_min": 0.5}, **shape, **adam))
+sample = {"horizon": 8, "positions": 200, "pasts": 8, "seed": p.seed}
+print(context_price(run.model, letters.valid, **sample))
 
 # %% tags=["remove-input"]
 say(
@@ -400,7 +387,8 @@ say(
 # ```
 
 # %%
-print({radius: round(float(np.log(0.5) / np.log(radius)), 1) for radius in (0.5, 0.9, 0.99)})
+radii = np.array([0.5, 0.9, 0.99])
+print((np.log(0.5) / np.log(radii)).round(1))
 
 # %% [markdown]
 # Solve $|\lambda|^k = 0.5$ for $k$. A minGRU keeps $1 - z$ of its state, so the gates are 0.5, 0.1

@@ -53,8 +53,8 @@ def exceeds(unit: str, other: str, measure: str) -> bool:
 # We rebuilt their method, and both results come back. But the score is mostly not memory: states
 # made by another text earn most of it, and so does a network that cannot remember. So we measured
 # memory by what it does for prediction. It is worth a great deal, the last five words give most of
-# that, and little comes from more than a sentence back. In one network of each design, the gated
-# recurrent unit (GRU), which the paper ranks second, remembers most.
+# that, and little comes from more than a sentence back. Of the three designs, the gated recurrent
+# unit (GRU), which the paper ranks second, remembers most.
 #
 # ## Method
 #
@@ -288,45 +288,37 @@ with conclusion():
 # the $K$ by which nine tenths of them are accounted for.
 
 # %% tags=["remove-input"]
-chapter.note_unrecorded("price-shipped-rate-5")
-networks, order = results.priced(shipped=True), ("gru", "lstm", VRNN_AT_5)
-bits, span = (
-    {unit: results.summed_up(rows_of(networks, unit, measure), own=True) for unit in order}
-    for measure in ("bits", "span")
-)
-entries = {u: (bits[u].brief(".2f"), span[u].brief(".0f")) for u in order if bits[u].seeds}
-tabulate(
-    pd.DataFrame(entries | {"no memory": ("0", "1")}, ["bits", "span"]).T.rename_axis("unit"),
-    "What one network of each unit remembers. These intervals allow for the luck of the text, but "
-    "not for that of training.",
-    RECORDED,
-)
+chapter.note_unrecorded("price-units")
+networks, order = results.priced(), ("gru", "lstm", VRNN_AT_5)
+table = results.means_table(networks[networks.unit.isin(order)], {"bits": ".2f", "span": ".0f"})
+table = table.reindex(order).dropna()
+table.loc["no memory"] = ["0", "1", None]
+tabulate(table, "What each unit remembers of Penn Treebank. The span is in words.", RECORDED)
 with conclusion():
+    bits, span = ({u: rows_of(networks, u, m) for u in order} for m in ("bits", "span"))
     for more, less in pairwise(order):
-        assert bits[more].low > bits[less].high and span[more].low > span[less].high
-        assert exceeds(more, less, "context")
-    settling = results.price_tables("price_settling", shipped=True).set_index(["pasts", "unit"])
-    assert (settling.bits[32] < 0.95 * settling.bits[16]).all()  # as the limits say
-    assert exceeds("lstm", "gru", PERPLEXITY) and 10 <= span["lstm"].mean < span["gru"].mean <= 30
+        assert results.compared(bits[more], bits[less]).low > 0
+        assert results.compared(span[more], span[less]).low > 0
+    settling = results.price_tables("price_settling").groupby(["pasts", "unit"]).bits.mean()
+    assert (settling[32] < 0.95 * settling[16])[list(order)].all()  # as the limits say
+    bits, span = ({u: rows.value.mean() for u, rows in each.items()} for each in (bits, span))
+    assert exceeds("lstm", "gru", PERPLEXITY) and 10 <= span["lstm"] < span["gru"] <= 30
     say(
-        f"**The GRU remembers most, and from furthest back:** {bits['gru'].mean:.1f} bits over",
-        f"{span['gru'].mean:.0f} words, against the LSTM's {bits['lstm'].mean:.1f} over",
-        f"{span['lstm'].mean:.0f}. It also predicts best, although the paper's score puts it far",
-        "behind. The table has one seed of each, where we had planned three. But a cruder test,",
-        "which replaces the earlier words, finds the same order over many seeds",
+        f"**The GRU remembers most, and from furthest back:** {bits['gru']:.1f} bits over",
+        f"{span['gru']:.0f} words, against the LSTM's {bits['lstm']:.1f} over {span['lstm']:.0f}.",
+        "It also predicts best, although the paper's score puts it far behind. NEWER",
         "([chapter 23](23_newer_units.ipynb)).",
     )
 
 with conclusion():
-    kinds = results.price_tables("price_kinds", shipped=True).set_index("unit").loc[list(GATED)]
-    kinds = kinds[kinds["first"] == 9].reset_index().set_index(["kind", "unit"])
-    again, common = kinds.loc["seen only before the cut"], kinds.loc["common"]
-    assert (again.price_low > common.price_high).all() and (common.price < 0.01).all()
-    assert again.price["gru"] == kinds.price.max()
+    far, again = results.far_prices(), "seen only before the cut"
+    for unit in GATED:
+        assert far.over_common[unit, again].low > 0 and far.price[unit, "common"].mean < 0.01
+        assert far.price[unit].map(lambda price: price.mean).idxmax() == again
     say(
-        "**The far past matters most for words that come back.** Knowing only 9 to 16 words, that",
+        "**The far past matters most for words that come back.** Knowing only 9 to 16 words, the",
         "GRU predicts common words such as *the* under 1% worse. But it is",
-        f"{again.price['gru']:.0%} worse on a rarer word that last occurred before those",
+        f"{far.price['gru', again].mean:.0%} worse on a rarer word that last occurred before those",
         "([chapter 20](20_what_is_remembered.ipynb)).",
     )
 
@@ -397,14 +389,17 @@ with conclusion():
     by_chance = (holding.wrong_text == results.HOLDS).sum()
     undecided = count[results.ON_THE_RECIPE], count[results.TOO_FEW_SEEDS]
     assert count[results.FAILS] == 1 and len(count) == 5 and by_chance > len(holding) / 2
+    means = results.mean_curves(results.curves("ptb"))
+    late = pd.concat((means[unit].loc[35] - means[unit].loc[15]).abs() for unit in GATED)
+    assert (late <= results.SLIGHT).mean() > 0.5
     assert stable.verdict == results.PARTLY and stable.failed > 0.75 * stable.checks
     say(
         f"In all, {len(holding)} hold, {count[results.PARTLY]} hold partly and one does not.",
         f"Another {undecided[0]} turn on choices that the paper leaves open, and {undecided[1]}",
         "need more seeds. That count is kinder than the evidence. Of those that hold,",
         f"{by_chance} also hold with the wrong text. And claim 17, the paper's reason for advising",
-        f"15 words, fails {stable.failed} of its {stable.checks} checks. The advice is better than",
-        "the argument that led to it.",
+        f"15 words, fails {stable.failed} of its {stable.checks} checks, though most of those",
+        "curves move little after 15.",
     )
 
 # %% [markdown]
@@ -415,7 +410,7 @@ with conclusion():
 # - **The thresholds and rules are ours.** We changed the rules once, knowing that this would decide
 #   claims 15 and 19. Only claim 15 has fresh seeds to check it.
 # - **Seeds are few.** Our intervals assume a bell curve, and are not widened for the number of
-#   comparisons. The bits, the map of repeated words, the shifted words and WikiText-2
+#   comparisons. The other ways to draw the map, the shifted words and WikiText-2
 #   {cite:p}`merity2016` have one seed.
 # - **The bits are an upper bound, and had not settled at 32 pasts.** More pasts lower them, and can
 #   shorten the span. They count only memory that helps to predict this text.

@@ -27,7 +27,6 @@ from memrnn_lib.training.config import CELLS
 from memrnn_lib.training.loop import mean_loss, next_rate
 
 ROOT = Path(__file__).parents[1]
-UNDER_WAY = {"price-units", "price-wikitext-2"}
 
 
 @pytest.mark.parametrize("cell", CELLS)
@@ -51,10 +50,9 @@ def test_every_shipped_model_opens_and_was_trained_to_the_stopping_rule():
     assert all(next_rate(run.record["history"], run.config) is None for run in runs)
 
 
-def test_only_the_experiments_that_are_under_way_lack_a_result():
-    shipped, names = Store(ROOT / "data"), {name for job in load_jobs() for name in job.experiments}
-    lacking = {name for name in names if any(j.missing_steps(shipped) for j in load_jobs([name]))}
-    assert lacking <= UNDER_WAY, "run 'make record'"
+def test_every_planned_result_is_recorded():
+    shipped = Store(ROOT / "data")
+    assert not [job.name for job in load_jobs() if job.missing_steps(shipped)], "run 'make record'"
 
 
 def test_every_recorded_run_was_trained_to_the_stopping_rule():

@@ -157,7 +157,7 @@ def test_the_results_bear_out_what_the_slides_say_of_them():
     assert found["lstm"].value / 2 < found["lstm"].chance < found["lstm"].value
     retrained, hedged, replaced = found["one_word"].values()
     assert retrained / 1.5 < hedged < 1.5 * retrained < replaced / 2
-    assert all(unit.bits_low > 0 for unit in found["memory"].values())
+    assert (found["memory"].loc["bits_low", list(found["priced"])] > 0).all()
 
 
 def test_the_notes_follow_the_whole_lesson_and_the_class_sees_none(project):

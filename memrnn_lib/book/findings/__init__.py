@@ -15,7 +15,7 @@ from .indicators import OURS, at_window, full_size_recipes, placements, small_re
 from .indicators import limited_scores, papers_phrase_map, scores_by_seed, system_indicators
 from .indicators import training_records
 from .memory import FIVE_WORDS, FULL, HIGHER, LIMITS, PAPERS_MEASURES, PERPLEXITY
-from .memory import ablation_costs, compared, direction, enough_words, finds, follows
+from .memory import ablation_costs, compared, direction, enough_words, far_prices, finds, follows
 from .memory import known_memories, limited, means_table, measured, price_tables, priced, prices
 from .memory import recorded_pretrained, rows_of, study_of, summed_up
 from .sweeps import EQUAL_TOKENS, PAPERS_UNITS, SCALED_RATE, SWEEPS, USUAL, VRNN_AT_5, bptt_cost

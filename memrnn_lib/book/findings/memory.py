@@ -37,7 +37,6 @@ PAPERS_MEASURES = (*(name.upper() for name in INDICATORS), PLATEAU)
 LENGTHS = (*(QUANTITIES[name] for name in ("span", *ABLATION_OF, "gradient_reach")), PLATEAU)
 HIGHER, LOWER, NOT_APART = "higher", "lower", "not told apart"
 
-_SHIPPED = ["price-shipped", "price-shipped-rate-5"]
 _COLUMNS = ["seed", "measure", "value", "low", "high"]
 
 
@@ -117,32 +116,25 @@ def measured(
     return _by_unit({name: _measured(c, window, tolerance, split) for name, c in units.items()})
 
 
-def _price_jobs(shipped: bool) -> dict[str, list[Job]]:
-    """By unit. Of the shipped VRNNs, only that at rate 5 is taken, as for the fresh seeds."""
+def _price_jobs() -> dict[str, list[Job]]:
     names, jobs = {"vrnn": VRNN_AT_5, "ngram": FIVE_WORDS}, defaultdict(list)
-    for job in load_plan(_SHIPPED if shipped else [PRICE_RUNS]):
-        if job.config != TrainingConfig("vrnn"):
-            jobs[names.get(job.config.cell, job.config.cell)].append(job)
+    for job in load_plan([PRICE_RUNS]):
+        jobs[names.get(job.config.cell, job.config.cell)].append(job)
     return jobs
 
 
 @until_results_change
-def priced(
-    tolerance: float = CONTEXT_TOLERANCE, split: str = "valid", shipped: bool = False
-) -> pd.DataFrame:
-    """As `measured`, with bits and span, for the seeds that were trained to be priced.
-
-    The `shipped` networks, one for each of the paper's units, are never pooled with those.
-    """
-    jobs = _price_jobs(shipped)
+def priced(tolerance: float = CONTEXT_TOLERANCE, split: str = "valid") -> pd.DataFrame:
+    """As `measured`, with bits and span, for the seeds that were trained to be priced."""
+    jobs = _price_jobs()
     return _by_unit({unit: _table(jobs[unit], PAPER_WINDOW, tolerance, split) for unit in jobs})
 
 
-def price_tables(name: str, shipped: bool = False) -> pd.DataFrame:
+def price_tables(name: str) -> pd.DataFrame:
     """One of `ContextPrice.to_tables` for every priced ``unit`` and ``seed``; empty if none is."""
     tables = {
         (unit, job.config.seed): found[name]
-        for unit, jobs in _price_jobs(shipped).items()
+        for unit, jobs in _price_jobs().items()
         for job in jobs
         if (found := study_of(job, "price"))
     }
@@ -150,6 +142,22 @@ def price_tables(name: str, shipped: bool = False) -> pd.DataFrame:
     if not tables:
         return pd.DataFrame(columns=keys)
     return pd.concat(tables, names=keys).reset_index(keys).reset_index(drop=True)
+
+
+def far_prices() -> pd.DataFrame:
+    """By ``unit`` and ``kind`` of word, at k from 9 to 16: its ``price`` over the seeds, its
+    ``share`` of the predictions, and by how much it is ``over_common`` words in the same network.
+    """
+    columns = ["unit", "seed", "kind", "first", "predictions", "price", "price_low", "price_high"]
+    band = price_tables("price_kinds").reindex(columns=columns).query("first == 9")
+    band = band.set_axis([*columns[:-3], "value", "low", "high"], axis="columns").set_index("seed")
+    kinds, rows = dict(iter(band.groupby(["unit", "kind"]))), []
+    for (unit, kind), ours in kinds.items():
+        common, share = kinds[unit, "common"], ours.predictions / kinds[unit, "all"].predictions
+        excess = over_seeds(ours.value - common.value).widened(ours, common)
+        rows.append((unit, kind, summed_up(ours), share.mean(), excess))
+    table = pd.DataFrame(rows, columns=["unit", "kind", "price", "share", "over_common"])
+    return table.set_index(["unit", "kind"])
 
 
 def rows_of(table: pd.DataFrame, unit: object, measure: str) -> pd.DataFrame:
@@ -160,17 +168,13 @@ def _least(rows: pd.DataFrame) -> float:
     return HALF_A_TOKEN if "measure" in rows and rows.measure.isin(LENGTHS).any() else 0
 
 
-def summed_up(rows: pd.DataFrame, column: str = "value", own: bool = False) -> Interval:
+def summed_up(rows: pd.DataFrame, column: str = "value") -> Interval:
     """The interval over seeds of one measure of one setting, no narrower than its resolution.
 
     Another `column` has each network's own interval under its name with ``_low`` and ``_high``.
-    One network has no interval over seeds; with `own`, it keeps that over places in the text.
     """
     rows = rows.rename(columns={column: "value", f"{column}_low": "low", f"{column}_high": "high"})
-    found = over_seeds(rows.value).widened(rows, least=_least(rows))
-    if own and len(rows) == 1:
-        return replace(found, low=rows.low.item(), high=rows.high.item())
-    return found
+    return over_seeds(rows.value).widened(rows, least=_least(rows))
 
 
 def compared(ours: pd.DataFrame, theirs: pd.DataFrame) -> Interval:

@@ -14,15 +14,14 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from ...geometry import Window, meaning, memory_indicators
-from ...measures.price_tables import ContextPrice
 from ...reports.figures.style import GREY, LANDMARK, legend_above, looks, panels, styled, svg
 from ...store import Output, write_text
 from ...training.config import TrainingConfig
 from ..experiments.results import get_study, recorded
 from ..experiments.studies.memory import SYSTEM_WINDOW
 from ..figures import diagrams, widgets
-from ..findings import ablation_costs, known_memories, prices, system_indicators
-from ..findings.sweeps import VRNN_AT_5, config_of, vrnn_at_rate_5
+from ..findings import ablation_costs, known_memories, price_tables, prices, system_indicators
+from ..findings.sweeps import VRNN_AT_5, vrnn_at_rate_5
 from .notebooks import export
 from .pages import MATHJAX, Page, all_pages, embedded, render, unfold
 from .pdf import opened, printed
@@ -76,10 +75,6 @@ def problems() -> dict[str, Any]:
     }
 
 
-def _price(unit: str) -> ContextPrice:
-    return ContextPrice.from_tables(get_study("price", "ptb", config_of(unit)).tables)
-
-
 def results() -> dict[str, Any]:
     """The recorded scores that students guess, and then see."""
     chance = recorded("main", study="indicators", table="chance")
@@ -90,10 +85,10 @@ def results() -> dict[str, Any]:
         "systems": system_indicators(get_study("systems", "ptb", TrainingConfig())).scfm,
         "one_word": {
             "retrained": prices(known_memories())[1].mean,
-            "hedged": _price("lstm").curve.price[1],
+            "hedged": price_tables("price").query("unit == 'lstm' and context == 1").price.mean(),
             "replaced": ablation_costs("replaced")[1].mean,
         },
-        "memory": {unit: _price(unit).summary() for unit in PRICED},
+        "memory": price_tables("price_about").groupby("unit").mean().T,
         "priced": PRICED,
     }
 
@@ -119,8 +114,10 @@ def pictures() -> dict[str, str]:
     """The lesson's figures and widgets. Only ``chance`` shows the wrong text."""
     chance = [recorded("main", study="indicators", table="chance"), vrnn_at_rate_5("chance")]
     scfm = pd.concat(chance).query("indicator == 'scfm' and seed == 0")
-    curves = {unit: _price(unit).curve.loc[:20] for unit in PRICED}
-    price = pd.concat(curves, names=["cell"]).reset_index().eval("percent = 100 * price")
+    curves = price_tables("price")
+    curves = curves[curves.unit.isin(PRICED) & (curves.context <= 20)]
+    price = curves.groupby(["unit", "context"], sort=False).price.mean().reset_index()
+    price = price.assign(cell=price.unit, percent=100 * price.price)
     by_window = {"xlabel": "window length W", "ylabel": "SCFM", "ylim": (0, 1)}
     by_context = {"xlabel": "words known", "ylabel": "price, %", "xticks": [1, 5, 10, 15, 20]}
     figures = {

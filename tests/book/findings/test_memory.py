@@ -59,15 +59,25 @@ def test_the_networks_that_were_priced_stay_out_of_the_rounds():
         assert max(job.config.seed for job in memory.seeds_of(config)) < 16
 
 
-def test_the_shipped_networks_have_the_bits_of_their_own_price_study():
-    found = memory.priced(shipped=True).set_index(["unit", "measure"])
-    assert set(found.index.get_level_values("unit")) == {"lstm", "gru", "VRNN at rate 5"}
-    about = raw("price", "vrnn", lr=5, seed=8)["price_about"].iloc[0]
-    own = found.loc[("VRNN at rate 5", "bits"), ["value", "low", "high"]]
+def test_the_priced_networks_have_the_bits_of_their_own_price_study():
+    found = memory.priced().set_index(["unit", "seed", "measure"])
+    assert set(found.index.get_level_values("seed")) == {16, 17, 18}
+    about = raw("price", "vrnn", lr=5, seed=17)["price_about"].iloc[0]
+    own = found.loc[("VRNN at rate 5", 17, "bits"), ["value", "low", "high"]]
     assert about.pasts == 32 and own.tolist() == about[["bits", "bits_low", "bits_high"]].tolist()
-    curves = memory.price_tables("price", shipped=True)
+    curves = memory.price_tables("price").query("unit == 'gru' and seed == 18")
+    assert curves.price.tolist() == raw("price", "gru", seed=18)["price"].price.tolist()
+
+
+def test_a_kind_of_word_is_set_against_the_common_words_of_the_same_network():
+    tables = (raw("price", "gru", seed=seed)["price_kinds"] for seed in (16, 17, 18))
+    bands = [table[table["first"] == 9].set_index("kind") for table in tables]
+    gaps = [band.price["new"] - band.price["common"] for band in bands]
+    found = memory.far_prices().over_common["gru", "new"]
+    assert found.values == pytest.approx(gaps)
+    assert found.low <= stats.ttest_1samp(gaps, 0).confidence_interval().low + 1e-12
     assert (
-        curves[curves.unit == "gru"].price.tolist() == raw("price", "gru")["price"].price.tolist()
+        found.mean - found.low >= np.mean([(b.price - b.price_low)["new"] for b in bands]) - 1e-12
     )
 
 
@@ -82,7 +92,6 @@ def test_another_column_is_widened_by_its_own_intervals():
     alike = pd.DataFrame({"price": [0.2] * 3, "price_low": 0.1, "price_high": 0.5})
     assert memory.summed_up(alike, "price").estimates == pytest.approx((0.2, 0.1, 0.5))
     assert np.isnan(memory.summed_up(alike[:1], "price").low)
-    assert memory.summed_up(alike[:1], "price", own=True).estimates == (0.2, 0.1, 0.5)
 
 
 def test_the_limits_are_those_of_the_plan():
