@@ -1,6 +1,7 @@
 """The usual sizes, and those that the library refuses at once, rather than after an hour."""
 
 SEQUENCE_LENGTH = 35  # the paper's T
+PAPER_WINDOW = 15  # where the paper finds that its curves level off
 SWEEP_LENGTHS, SWEEP_SEEDS, SWEEP_TOLERANCE = (5, 15, 35), 3, 0.05
 
 MAX_LENGTH = 1_024  # positions in a sequence; the work per sequence grows with its square

@@ -94,14 +94,16 @@ def sweep_flags(parser: ArgumentParser) -> None:
 
 def sweep(options: Namespace) -> None:
     """Train at several BPTT lengths, and find the shortest that will do."""
-    from ..reports.sweep import SWEEP_FILES, check_tolerance, sweep_jobs, swept
+    from ..reports.sweep import SWEEP_FILES, check_tolerance, run_sweep, sweep_jobs
 
     config, tolerance = flags.chosen_config(options), check_tolerance(options.tolerance)
     corpus = flags.chosen_corpus(options)
     print(corpus, corpus.reading, sep="\n", flush=True)
     grid = options.lengths, options.cells, options.seeds
     jobs = sweep_jobs(corpus, *grid, config, options.equal_tokens)
-    _list_or_run(options, jobs, SWEEP_FILES, partial(swept, tolerance=tolerance), _sweep_in_full)
+    _list_or_run(
+        options, jobs, SWEEP_FILES, partial(run_sweep, tolerance=tolerance), _sweep_in_full
+    )
 
 
 def _sweep_in_full(result: Any) -> str:
@@ -166,7 +168,7 @@ def compare(options: Namespace) -> int:
     seeds = SWEEP_SEEDS if options.seeds is None else options.seeds
     recipe = corpus, seeds, config, at_epochs, sampling
     jobs = comparison_jobs(runs or units, *recipe, units, options.allow_edited, reading)
-    run = partial(comparison.compared, at_epochs=at_epochs, tolerances=tolerances)
+    run = partial(comparison.run_comparison, at_epochs=at_epochs, tolerances=tolerances)
     result = _list_or_run(options, jobs, comparison.COMPARE_FILES, run)
     return int(result is not None and result.has_failures)
 
@@ -193,12 +195,12 @@ def recall_flags(parser: ArgumentParser) -> None:
 
 def recall(options: Namespace) -> None:
     """Train units on a task of memory, ours or your own, and compare them."""
-    from ..reports.recall import RECALL_FILES, recall_jobs, recalled
+    from ..reports.recall import RECALL_FILES, recall_jobs, run_recall
 
     names = (*_RECALL_SETTINGS, "mixed_gaps", "task", "test_length")
     axes = options.pairs, options.gap, options.seeds, options.length
     jobs, shared = recall_jobs(options.cells, *axes, {k: getattr(options, k) for k in names})
-    _list_or_run(options, jobs, RECALL_FILES, partial(recalled, shared=shared))
+    _list_or_run(options, jobs, RECALL_FILES, partial(run_recall, shared=shared))
 
 
 def reproduce_flags(parser: ArgumentParser) -> None:
@@ -238,7 +240,7 @@ def reproduce(options: Namespace) -> int:
     reproduction.write_summaries(planned, store)
     if options.export:
         reproduction.export(planned, store, options.export.resolve())
-    table = reproduction.compare(jobs, Store(store.cache), Store(recorded_dir()))
+    table = reproduction.against_shipped(jobs, Store(store.cache), Store(recorded_dir()))
     if len(table):
         print(table.to_string(index=False, float_format="{:.4f}".format))
     print(f"{table.matches.sum()} of {len(table)} quantities that have a shipped record match it.")

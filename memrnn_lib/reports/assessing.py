@@ -16,7 +16,7 @@ from ..measures.battery import profile_seconds
 from ..measures.defaults import MEASURES
 from ..measures.profile import MemoryProfile, profile_of, profile_of_arrays
 from ..readers import printable
-from ..runs.estimates import duration, projection_seconds
+from ..runs.estimates import WORTH_SAYING, duration, projection_seconds
 from ..runs.tables import unigram_perplexity
 from ..sequences import Sequences, as_sequences
 from ..store import Record
@@ -25,8 +25,6 @@ from .memory_table import has_not_learnt
 from .report import Report
 
 HULLS = "hulls"
-
-_WORTH_SAYING = 45  # seconds
 
 
 @dataclass
@@ -76,7 +74,7 @@ class Assessor:
         if not (measures := [name for name in self.asked or MEASURES if name != HULLS]):
             return told(MemoryProfile({}, parameters=sum(map(torch.numel, model.parameters()))))
         options = {**self.probing, "measures": measures, "seed": self.seed}
-        if (seconds := profile_seconds(model, tokens, **options)) > _WORTH_SAYING:
+        if (seconds := profile_seconds(model, tokens, **options)) > WORTH_SAYING:
             self.tell(f"This takes about {duration(seconds)}. Fewer --measures are quicker.")
         return told(profile_of(model, tokens, on_measure=lambda _, so_far: told(so_far), **options))
 
@@ -90,7 +88,7 @@ class Assessor:
         return report
 
     def _warn_of_projection(self, points: int) -> None:
-        if self.method != "pca" and (seconds := projection_seconds(points)) > _WORTH_SAYING:
+        if self.method != "pca" and (seconds := projection_seconds(points)) > WORTH_SAYING:
             self.tell(
                 f"The hull indicators need a new t-SNE of {points:,} states, which takes about "
                 f"{duration(seconds)}. Fewer --sequences, or --method pca, is quicker."
@@ -156,7 +154,7 @@ class Assessor:
         windows = self._windows(controls.longest_window(sample.lengths))
         if width > 2:
             self._warn_of_projection(int(sample.lengths.sum()))
-        if (seconds := controls.hull_seconds(sample.lengths, windows[-1])) > _WORTH_SAYING:
+        if (seconds := controls.hull_seconds(sample.lengths, windows[-1])) > WORTH_SAYING:
             self.tell(
                 f"The hulls of every window up to {windows[-1]:,} in {count:,} sequences take "
                 f"about {duration(seconds)}. --max-window 35, or fewer --sequences, is quicker."

@@ -269,7 +269,7 @@ def _answer(store: Store, job: Job) -> str:
     return next((f": {each.price}" for each in profiles if each and each.price), "")
 
 
-def compared(
+def run_comparison(
     jobs: Sequence[Job],
     at_epochs: Sequence[int],
     tolerances: Record,
@@ -365,4 +365,4 @@ def compare(
     jobs = comparison_jobs(
         models, corpus, seeds, config, at_epochs, sampling, as_list(cell), allow_edited
     )
-    return compared(jobs, at_epochs, tolerances, machines, progress)
+    return run_comparison(jobs, at_epochs, tolerances, machines, progress)

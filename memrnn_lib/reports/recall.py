@@ -177,7 +177,7 @@ def recall_jobs(
     return merged(map(recall_job, configs)), shared
 
 
-def recalled(
+def run_recall(
     jobs: Sequence[Job], shared: RecallConfig, machines: Machines, progress: bool = True
 ) -> Recall:
     """Run the jobs of `recall_jobs`, and gather their rows."""
@@ -241,4 +241,4 @@ def recall(
             raise InputError("A task is found by its name: define it with def, at the top level.")
         task = f"{module}:{name}"
     jobs, shared = recall_jobs(cells, pairs, gaps, seeds, length, {**settings, "task": task})
-    return recalled(jobs, shared, Machines(workers, scheduler, device), progress)
+    return run_recall(jobs, shared, Machines(workers, scheduler, device), progress)

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..geometry import LOWER_IS_BETTER, Assessment, plateau
+from ..limits import PAPER_WINDOW
 from ..measures.capacity import Capacity, by_layer
 from ..measures.defaults import CONTEXT_TOLERANCE, GRADIENT_TOLERANCE
 from ..measures.profile import MemoryProfile, context_length, profile_of
@@ -39,7 +40,6 @@ _QUESTIONS = {
     "holds": "How far back does it hold its input?",
     "preference": "Does it favour the words that it has read?",
 }
-_PAPER_WINDOW = 15
 
 
 @dataclass(repr=False)
@@ -141,7 +141,7 @@ def _by_order_and_layer(profile: MemoryProfile, name: str) -> dict[str, Curves]:
 
 def _hull_scores(hulls: Assessment) -> pd.DataFrame:
     """The indicators at the paper's window, and whether each ``beats_chance``."""
-    window = min(_PAPER_WINDOW, hulls.table.window.max())
+    window = min(PAPER_WINDOW, hulls.table.window.max())
     rows = hulls.table[hulls.table.window == window].set_index("indicator")
     beats = np.where(rows.index.isin(LOWER_IS_BETTER), rows.high < 0, rows.low > 0)
     return rows.assign(beats_chance=beats)

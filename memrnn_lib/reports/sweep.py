@@ -218,7 +218,7 @@ def sweep_jobs(
     return merged(jobs)
 
 
-def swept(
+def run_sweep(
     jobs: Sequence[Job], tolerance: float, machines: Machines, progress: bool = True
 ) -> Sweep:
     """Run the jobs of `sweep_jobs`, and gather their rows."""
@@ -278,4 +278,4 @@ def sweep_bptt(
     tolerance, machines = check_tolerance(tolerance), Machines(workers, scheduler, device)
     corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
     jobs = sweep_jobs(corpus, lengths, cells, seeds, config or TrainingConfig(), equal_tokens)
-    return swept(jobs, tolerance, machines, progress)
+    return run_sweep(jobs, tolerance, machines, progress)

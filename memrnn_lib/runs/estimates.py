@@ -14,6 +14,7 @@ from ..training.config import RecallConfig, TrainingConfig
 from .names import CorpusFacts
 
 PROJECTION_SECONDS, _PTB_STATES = 270, 73_745  # t-SNE of Penn Treebank's validation text
+WORTH_SAYING = 45  # seconds of work that users should hear of beforehand
 _USUAL_EPOCHS = 14
 
 # The width × width matrices of one layer. A user's unit is taken to be of a GRU's size.

@@ -16,7 +16,14 @@ from .config import RecallConfig
 from .devices import check_device, processor_name, seed_device, torch_for_training
 from .model import TiedModel
 from .states import state_size
-from .tasks import NO_QUESTION, Episodes, commonest_in_episode, draw, task_function, without_memory
+from .tasks import (
+    NO_QUESTION,
+    Episodes,
+    commonest_for_token,
+    commonest_in_episode,
+    draw,
+    task_function,
+)
 
 TEST_EPISODES = 2_048
 _CURVE_POINTS = 20
@@ -128,7 +135,7 @@ def train_recall(config: RecallConfig, device: str = "cpu") -> Record:
             if config.task == "pairs":
                 guessing = commonest_in_episode(test[1])
             else:
-                guessing = without_memory(draw(task, TEST_EPISODES, length, random), test)
+                guessing = commonest_for_token(draw(task, TEST_EPISODES, length, random), test)
             record |= {f"{prefix}accuracy": None, f"{prefix}guessing": guessing}
     tokens, answers = _kinds(config, list(tests.values()))
 

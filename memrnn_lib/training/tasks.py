@@ -113,7 +113,7 @@ def commonest_in_episode(answers: Array) -> float:
     return sum(np.bincount(row).max() for row in asked) / sum(map(len, asked))
 
 
-def without_memory(learnt_from: Episodes, tested_on: Episodes) -> float:
+def commonest_for_token(learnt_from: Episodes, tested_on: Episodes) -> float:
     """What it scores to give each token its commonest answer: the best use of no memory."""
     known, tested = (
         pd.DataFrame({"token": tokens.ravel(), "answer": answers.ravel()}).query("answer >= 0")

@@ -65,7 +65,7 @@ def test_one_long_series_gets_the_read_out(memrnn, without_figures):
 
 
 def test_long_work_on_hulls_is_announced(memrnn, without_figures, monkeypatch):
-    monkeypatch.setattr(assessing, "_WORTH_SAYING", -1)
+    monkeypatch.setattr(assessing, "WORTH_SAYING", -1)
     np.savez("a.npz", inputs=X, hidden=NOISE)
     assert "up to 5 in 64 sequences take about" in memrnn("assess", "a.npz", "--max-window", 5)[1]
     assert pd.read_csv("report/indicators.csv").window.max() == 5
@@ -99,7 +99,7 @@ def test_a_name_that_is_not_utf_8(memrnn, without_figures, tmp_path):
 
 @pytest.mark.slow
 def test_only_a_new_projection_is_announced(memrnn, run, tmp_path, without_figures, monkeypatch):
-    monkeypatch.setattr(assessing, "_WORTH_SAYING", 0)
+    monkeypatch.setattr(assessing, "WORTH_SAYING", 0)
     save_run(run, tmp_path / "run.safetensors")
     command = "assess", "run.safetensors", "--sequences", 3, "--positions", 5
     first, second = memrnn(*command)[1], memrnn(*command)[1]

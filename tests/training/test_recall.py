@@ -9,7 +9,7 @@ from memrnn_lib.errors import InputError
 from memrnn_lib.training import recall, tasks
 from memrnn_lib.training.config import RecallConfig
 from memrnn_lib.training.recall import episodes, train_recall
-from memrnn_lib.training.tasks import commonest_in_episode, copy, parity, without_memory
+from memrnn_lib.training.tasks import commonest_for_token, commonest_in_episode, copy, parity
 
 TINY = {"keys": 4, "values": 4, "width": 16, "batch_size": 32}
 
@@ -45,7 +45,7 @@ def test_no_memory_scores_what_the_present_token_tells(task, best):
     """The first of four bits is its own parity, and nothing else is given away."""
     random = np.random.default_rng(0)
     samples = [task(4_000, 4, random) for _ in range(2)]
-    assert without_memory(*samples) == pytest.approx(best, abs=0.01)
+    assert commonest_for_token(*samples) == pytest.approx(best, abs=0.01)
 
 
 def test_a_gru_keeps_parity_beyond_its_length_and_a_window_cannot():

@@ -66,7 +66,7 @@ def _sentence(name: str, value: Any) -> str:
     return _text(name, value)
 
 
-def as_list(value: Any) -> list[Any]:
+def parse_list(value: Any) -> list[Any]:
     """A list, from one value, a list, or text such as ``[5,15]`` or ``lstm, gru``."""
     if isinstance(value, str):
         items = re.split(r",(?![^\[]*\])", re.sub(r"^[\[(](.*)[\])]$", r"\1", value.strip()))
@@ -76,9 +76,9 @@ def as_list(value: Any) -> list[Any]:
 
 def _list_of(item: Reader) -> Reader:
     def read(name: str, value: Any) -> list[Any]:
-        if not as_list(value):
+        if not parse_list(value):
             raise InputError(f"{name} must hold at least one value.")
-        return list(dict.fromkeys(item(f"Each of {name}", part) for part in as_list(value)))
+        return list(dict.fromkeys(item(f"Each of {name}", part) for part in parse_list(value)))
 
     return read
 

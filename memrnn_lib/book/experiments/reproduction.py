@@ -119,7 +119,7 @@ def _differences(step: str, ours: Path, theirs: Path) -> dict[str, tuple[float, 
     return {f"{step} {name}": (gap.abs().mean(), STUDY_TOLERANCE) for name, gap in gaps.items()}
 
 
-def compare(jobs: Sequence[Job], ours: Store, shipped: Store) -> pd.DataFrame:
+def against_shipped(jobs: Sequence[Job], ours: Store, shipped: Store) -> pd.DataFrame:
     """A row for each quantity that both stores hold."""
     rows = []
     for job in jobs:

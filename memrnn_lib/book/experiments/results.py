@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 import pandas as pd
 
 from ...corpus import Corpus
-from ...runs.estimates import duration, training_seconds
+from ...runs.estimates import WORTH_SAYING, duration, training_seconds
 from ...runs.jobs import Job
 from ...runs.names import CorpusFacts, model_file
 from ...runs.projections import projections_of
@@ -21,7 +21,6 @@ from ...training.config import TrainingConfig
 from .plan import load_jobs, load_plan
 from .studies import STUDIES
 
-_WORTH_SAYING = 45  # seconds
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
@@ -101,7 +100,7 @@ def long_work_notice(
     """
     store = store or default_store()
     to_do = {step: left for need in needs for step, left in _steps_to_do(store, *need).items()}
-    if sum(to_do.values()) < _WORTH_SAYING:
+    if sum(to_do.values()) < WORTH_SAYING:
         return None
     lines = [f"  {step} ({duration(seconds)})" for step, seconds in to_do.items()]
     total = duration(sum(to_do.values()))

@@ -14,14 +14,13 @@ import pandas as pd
 
 from ...geometry import INDICATORS, LOWER_IS_BETTER
 from ...intervals import RELATIONS
-from ...limits import SEQUENCE_LENGTH
+from ...limits import PAPER_WINDOW, SEQUENCE_LENGTH
 
 HOLDS, PARTLY, FAILS = "holds", "partly", "does not hold"
 ON_THE_RECIPE, TOO_FEW_SEEDS = "depends on the recipe", "too few seeds"
 UNDETERMINED = "undetermined"  # the first round's word for both
 NOT_RUN = "not run"
 
-PAPER_WINDOW = 15  # where the paper finds that its curves level off
 SWEEP = (5, 10, 15, 20, 25, 30, 35)
 SHORT_BPTTS = (1, 2, 5, 15)
 HALF = 0.5  # parts "high" from "low"
@@ -312,7 +311,7 @@ def complete(checks: list[Check]) -> list[Check]:
 Scored = dict[int, dict[str, list[Check]]]
 
 
-def measure(evidence: Mapping[str, Evidence]) -> Scored:
+def all_checks(evidence: Mapping[str, Evidence]) -> Scored:
     """For each claim and corpus, its checks."""
     scored: Scored = {number: {} for number in CLAIMS}
     for (number, (_, test)), (corpus, found) in product(CLAIMS.items(), evidence.items()):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...geometry import INDICATORS, memory_indicators
 from ...intervals import Interval, over_seeds
-from ...limits import SEQUENCE_LENGTH
+from ...limits import PAPER_WINDOW, SEQUENCE_LENGTH
 from ...runs.studies import Results
 from ...runs.tables import study_table
 from ...store import Record, default_store, read_record
@@ -15,7 +15,6 @@ from ...training.config import TrainingConfig
 from ..experiments.plan import load_plan
 from ..experiments.results import find_study, recorded, until_results_change
 from ..experiments.studies.hulls import AS_TRAINED, RECIPES
-from ..experiments.studies.memory import SYSTEM_WINDOW
 from .claims import UNITS
 from .sweeps import config_of, vrnn_at_rate_5
 
@@ -104,7 +103,7 @@ def limited_scores(window: int | None = None) -> pd.DataFrame:
 
 def system_indicators(found: Results) -> pd.DataFrame:
     """The six indicators at W = 15, with a row for each system of a ``systems`` study."""
-    rows = found["chance"][found["chance"].window == SYSTEM_WINDOW]
+    rows = found["chance"][found["chance"].window == PAPER_WINDOW]
     return rows.pivot_table("value", "system", "indicator", sort=False)[list(INDICATORS)]
 
 

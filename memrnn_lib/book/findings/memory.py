@@ -60,7 +60,7 @@ def recorded_profile(job: Job, tolerance: float = CONTEXT_TOLERANCE) -> MemoryPr
     return replace(profile, context_tolerance=tolerance)
 
 
-def seeds_of(config: TrainingConfig) -> list[Job]:
+def jobs_like(config: TrainingConfig) -> list[Job]:
     """The two rounds' runs on Penn Treebank with these settings, whatever their seed."""
     jobs = (job for job in load_plan() if job.source == "ptb" and PRICE_RUNS not in job.experiments)
     jobs = (job for job in jobs if job.config.cell == config.cell)
@@ -99,7 +99,7 @@ def _by_unit(tables: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:
 
 @until_results_change
 def _measured(config: TrainingConfig, window: int, tolerance: float, split: str) -> pd.DataFrame:
-    return _table(seeds_of(config), window, tolerance, split)
+    return _table(jobs_like(config), window, tolerance, split)
 
 
 def measured(
@@ -230,7 +230,7 @@ def enough_words(by_limit: Mapping[int, Interval], tolerance: float) -> int | No
 
 def ablation_costs(ablation: str) -> dict[int, Interval]:
     """For each recorded K, the rise in the full LSTM's perplexity if all but K words are spoilt."""
-    profiles = map(recorded_profile, seeds_of(TrainingConfig("lstm")))
+    profiles = map(recorded_profile, jobs_like(TrainingConfig("lstm")))
     if not (curves := [each.tables["context"] for each in profiles if "context" in each.tables]):
         return {}
     by_k = pd.concat(curves).groupby("context")

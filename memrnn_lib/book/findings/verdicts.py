@@ -190,7 +190,7 @@ def _findings(seeds: Mapping[int, Scored], recipes: Mapping[str, Scored], rules:
 
 
 def _measured(evidence: Mapping[Any, Mapping[str, Evidence]]) -> dict[Any, Scored]:
-    return {key: claims.measure(each) for key, each in evidence.items()}
+    return {key: claims.all_checks(each) for key, each in evidence.items()}
 
 
 def judge(

@@ -14,11 +14,11 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from ...geometry import Window, meaning, memory_indicators
+from ...limits import PAPER_WINDOW
 from ...reports.figures.style import GREY, LANDMARK, legend_above, looks, panels, styled, svg
 from ...store import Output, write_text
 from ...training.config import TrainingConfig
 from ..experiments.results import get_study, recorded
-from ..experiments.studies.memory import SYSTEM_WINDOW
 from ..figures import diagrams, widgets
 from ..findings import ablation_costs, known_memories, price_tables, prices, system_indicators
 from ..findings.sweeps import VRNN_AT_5, vrnn_at_rate_5
@@ -78,9 +78,9 @@ def problems() -> dict[str, Any]:
 def results() -> dict[str, Any]:
     """The recorded scores that students guess, and then see."""
     chance = recorded("main", study="indicators", table="chance")
-    lstm = chance.set_index(["cell", "indicator", "window"]).loc[("lstm", "scfm", SYSTEM_WINDOW)]
+    lstm = chance.set_index(["cell", "indicator", "window"]).loc[("lstm", "scfm", PAPER_WINDOW)]
     return {
-        "window": SYSTEM_WINDOW,
+        "window": PAPER_WINDOW,
         "lstm": lstm,
         "systems": system_indicators(get_study("systems", "ptb", TrainingConfig())).scfm,
         "one_word": {
@@ -124,8 +124,8 @@ def pictures() -> dict[str, str]:
         "reading": diagrams.reading(),
         "tying": diagrams.tying(),
         "bptt": diagrams.bptt(),
-        "curves": _curves(scfm, "window", ["value"], SYSTEM_WINDOW, **by_window),
-        "chance": _curves(scfm, "window", ["value", "chance"], SYSTEM_WINDOW, **by_window),
+        "curves": _curves(scfm, "window", ["value"], PAPER_WINDOW, **by_window),
+        "chance": _curves(scfm, "window", ["value", "chance"], PAPER_WINDOW, **by_window),
         "price": _curves(price, "context", ["percent"], 5, **by_context),
     }
     scene = get_study("scenes", "ptb", TrainingConfig())["scenes"].iloc[0].to_dict()

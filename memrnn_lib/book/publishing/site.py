@@ -14,7 +14,7 @@ from ...errors import InputError, MemrnnError
 from ...store import Store, default_store, entry_name, sources_dir
 from ...store.outputs import Output
 from ..chapter.display import UNSUPPORTED, outcomes_in
-from ..chapter.parameters import as_list, read_parameters
+from ..chapter.parameters import parse_list, read_parameters
 from ..experiments.results import unrecorded
 from .execution import Parameters, execute, file_names, notice
 from .rendering import SITE, render
@@ -46,11 +46,11 @@ def combinations(
     declared = [name for chapter in chapters for name in chapter.defaults]
     if both := set(parameters) & set(grid):
         raise InputError(f"{', '.join(sorted(both))} has both one value and a grid of values.")
-    if empty := [name for name, values in grid.items() if not as_list(values)]:
+    if empty := [name for name, values in grid.items() if not parse_list(values)]:
         raise InputError(f"The grid gives no values for {', '.join(empty)}.")
     choices = [
         read_parameters({**parameters, **dict(zip(grid, values, strict=True))}, declared)
-        for values in product(*map(as_list, grid.values()))
+        for values in product(*map(parse_list, grid.values()))
     ]
     for chapter, choice in product(chapters, choices):
         # A value may be impossible only beside one of a chapter's defaults.

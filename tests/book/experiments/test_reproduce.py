@@ -84,7 +84,7 @@ def assert_same_as_a_plain_run(plan_file, folder, tmp_path):
             formats.read_arrays(root / job.model_file)[0] for root in (folder, plain.cache)
         )
         assert formats.arrays_digest(ours) == formats.arrays_digest(theirs)
-    table = reproduction.compare(jobs, Store(folder), plain)
+    table = reproduction.against_shipped(jobs, Store(folder), plain)
     assert len(table) >= 2 * len(jobs)
     assert (table.difference == 0).all()
 
@@ -172,7 +172,7 @@ def test_a_result_outside_its_tolerance_is_reported(plan, tmp_path):
     record["valid_ppl"] *= 1.04
     record["test_ppl"] *= 1.02
     formats.write_record(theirs.cache / job.result_files["training"], record)
-    assert reproduction.compare([job], ours, theirs).matches.tolist() == [False, True]
+    assert reproduction.against_shipped([job], ours, theirs).matches.tolist() == [False, True]
 
 
 @pytest.mark.slow

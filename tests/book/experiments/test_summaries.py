@@ -6,7 +6,7 @@ import pytest
 
 from memrnn_lib import load_run
 from memrnn_lib.book.experiments.plan import load_plan
-from memrnn_lib.book.experiments.reproduction import compare
+from memrnn_lib.book.experiments.reproduction import against_shipped
 from memrnn_lib.runs.tables import perplexity_table
 from memrnn_lib.runs.workers import run_job
 from memrnn_lib.store import Store, read_record, recorded_dir
@@ -104,7 +104,7 @@ def test_a_run_that_may_diverge_is_recorded(plan, memrnn):
     assert (code, "0 of 1 jobs to run" in output) == (0, True)
     assert pd.read_csv("out/results/perplexity.csv").valid_ppl.isna().tolist() == [True]
     out = Store(Path("out"))
-    assert compare(load_plan(path=path), out, out).matches.tolist() == [True]
+    assert against_shipped(load_plan(path=path), out, out).matches.tolist() == [True]
 
 
 def test_a_job_trains_on_the_text_that_it_was_named_after(text_file, tmp_path):

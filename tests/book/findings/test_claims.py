@@ -74,7 +74,7 @@ def spoilt(*changes):
 def verdicts(evidence):
     rows = {
         number: {corpus: claims.at_face_value(checks) for corpus, checks in each.items()}
-        for number, each in claims.measure(evidence).items()
+        for number, each in claims.all_checks(evidence).items()
     }
     return pd.DataFrame.from_dict(rows, orient="index").fillna("not claimed")
 

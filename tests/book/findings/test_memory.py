@@ -56,7 +56,7 @@ def test_a_setting_has_every_seeds_measures_but_no_length_from_a_grid():
 
 def test_the_networks_that_were_priced_stay_out_of_the_rounds():
     for config in (TrainingConfig("lstm"), memory.limited(5)):
-        assert max(job.config.seed for job in memory.seeds_of(config)) < 16
+        assert max(job.config.seed for job in memory.jobs_like(config)) < 16
 
 
 def test_the_priced_networks_have_the_bits_of_their_own_price_study():
@@ -82,7 +82,7 @@ def test_a_kind_of_word_is_set_against_the_common_words_of_the_same_network():
 
 
 def test_an_ablations_cost_is_the_mean_of_every_recorded_lstm():
-    jobs = memory.seeds_of(TrainingConfig("lstm"))
+    jobs = memory.jobs_like(TrainingConfig("lstm"))
     studies = [memory.study_of(job, "direct") or memory.study_of(job, "context") for job in jobs]
     rises = [each["context"].set_index("context").replaced[10] for each in studies if each]
     assert memory.ablation_costs("replaced")[10].values == pytest.approx(rises)

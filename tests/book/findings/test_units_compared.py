@@ -5,7 +5,7 @@ import pytest
 
 from memrnn_lib import TrainingConfig
 from memrnn_lib.book.findings import units
-from memrnn_lib.book.findings.memory import compared, direction, seeds_of, summed_up
+from memrnn_lib.book.findings.memory import compared, direction, jobs_like, summed_up
 from memrnn_lib.intervals import over_seeds
 
 
@@ -13,11 +13,11 @@ def test_each_units_fresh_seeds_are_planned_at_the_best_rate_of_its_search():
     best = units.best_rates()
     assert set(best) == set(units.SEARCHED)
     for cell, config in best.items():
-        assert {8, 9, 10} <= {job.config.seed for job in seeds_of(config)}, cell
+        assert {8, 9, 10} <= {job.config.seed for job in jobs_like(config)}, cell
 
 
 def test_the_first_rounds_lru_does_not_pass_for_the_repaired_one():
-    assert not {3, 4, 5} & {job.config.seed for job in seeds_of(TrainingConfig("lru", lr=5))}
+    assert not {3, 4, 5} & {job.config.seed for job in jobs_like(TrainingConfig("lru", lr=5))}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 from ....corpus import Corpus, cut_sequences
 from ....geometry import assess
 from ....geometry.unprojected import exact_against_chance
-from ....limits import SEQUENCE_LENGTH
+from ....limits import PAPER_WINDOW, SEQUENCE_LENGTH
 from ....measures.capacity import read_sample
 from ....measures.preference import can_pair, preferences
 from ....runs.studies import PROFILE, Study, Tables
@@ -17,7 +17,6 @@ from ....training.run import Run
 from ..systems import SYSTEMS, System
 from .hulls import SAMPLE, stacked
 
-SYSTEM_WINDOW = 15
 _PRICE: Record = {"positions": 4_000, "pasts": 32}
 _SYSTEM_LAGS, _SYSTEM_PLACES = 25, 4_000  # the longest memory among the systems is of 20 words
 GRID, _GRID_PLACES = (1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 35, 50, 70, 100), 8_000
@@ -62,7 +61,7 @@ def _one_system(system: System, run: Run, corpus: Corpus) -> Tables:
             places = cut_sequences(np.arange(ids.size), SEQUENCE_LENGTH)[:SAMPLE]
             inputs, hidden = sample.inputs[0, places], sample.hidden[0, places]
             tables["chance"] = assess(inputs, hidden).table
-            tables["exact"] = exact_against_chance(inputs, hidden, [SYSTEM_WINDOW])
+            tables["exact"] = exact_against_chance(inputs, hidden, [PAPER_WINDOW])
     model = as_language_model(unit, run, corpus, system.ahead)
     contexts = range(1, min(_SYSTEM_LAGS, len(text) // 4) + 1)
     tables["context"] = context_use(model, text, contexts, _SYSTEM_PLACES).reset_index()
