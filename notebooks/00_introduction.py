@@ -100,9 +100,9 @@ with conclusion():
     span = {unit: rows_of(networks, unit, "span").value.mean() for unit in order}
     for more, less in pairwise(order):
         assert compared(bits[more], bits[less]).low > 0 and span[more] > span[less]
-    assert 10 <= span["lstm"] < span["gru"] <= 30
+    assert 15 <= span["gru"] <= 30  # a sentence of Penn Treebank has about 22 tokens
     findings.append(
-        "**Memory is worth a lot, it reaches back about a sentence, and the GRU has the most.** "
+        "**Memory is worth a lot, it reaches back a sentence or less, and the GRU has the most.** "
         f"Without memory an LSTM predicts {price[1].mean:.0%} worse, and with only five words "
         f"{price[5].mean:.0%}. Of the paper's three units, the GRU draws on about its last "
         f"{span['gru']:.0f} words, the LSTM on {span['lstm']:.0f} and the VRNN on "

@@ -300,8 +300,16 @@ with conclusion():
     )
 with conclusion():
     times = lost["by the hedge"] / lost["by retraining"]
-    assert 1 < times < 1.5
-    say(f"**The hedge passes: it finds {times:.1f} times the loss, with no new training.**")
+    assert 1 / 1.5 < times < 1.5
+    say(f"**The hedge passes: it finds {times:.2f} times the loss, with no new training.**")
+with conclusion():
+    gaps = {k: ways["by the hedge"][k].mean - retrained[k].mean for k in LIMITS}
+    assert gaps[1] > 0 > max(gaps[5], gaps[10], gaps[20])
+    say(
+        "The sums agree better than the rows do. The hedge is dearer at one word, and cheaper from",
+        "five on. Neither is the truth: each is one way to predict from $k$ words, and the lower",
+        "figure shows that the other way could be bettered.",
+    )
 
 # %% [markdown]
 # The second test is to find a memory that we know. The LSTM that sees five words must have a price
@@ -388,15 +396,17 @@ with conclusion():
     for more, less in pairwise(("gru", "lstm", VRNN_AT_5)):
         assert compared(rows_of(table, more, "bits"), rows_of(table, less, "bits")).low > 0
         assert compared(rows_of(table, less, PERPLEXITY), rows_of(table, more, PERPLEXITY)).low > 0
-    assert back["gru"] > back["lstm"] > 2 * back[VRNN_AT_5] and vrnn.low > 0 and gru.high < 3
+    assert back["gru"] > back["lstm"] > 2 * back[VRNN_AT_5] and vrnn.low > 0 and 2 < gru.mean < 3
     say(
         f"**The GRU carries {gru.mean:.1f} bits, nine tenths of them from its last",
         f"{back['gru']:.0f} words. The LSTM carries {lstm.mean:.1f} bits over a span of",
         f"{back['lstm']:.0f} words, and the VRNN {vrnn.mean:.1f} over {back[VRNN_AT_5]:.0f}.**",
-        "That is little: all that the best of them brings from the past is worth less than three",
-        "tosses of a coin. The paper is right that gates help a unit to remember. But it puts the",
-        "LSTM first, and here the GRU both remembers more and predicts better, by more than the",
-        "luck of the seeds.",
+        "The paper is right that gates help a unit to remember. But it puts the LSTM first, and",
+        "here the GRU both remembers more and predicts better, beyond the luck of the seeds.",
+    )
+    say(
+        "So the best of them brings from the past what two or three tosses of a coin would tell.",
+        "That may sound little, but it is spent and renewed at every word.",
     )
 if large.price:
     with conclusion():
@@ -461,21 +471,29 @@ networks = networks.assign(unit=networks.cell.mask(networks.lr == 5, VRNN_AT_5))
 if len(networks):
     cells = {}
     for each in networks.itertuples():
-        carried = f"{each.bits:z.2f} ({each.bits_low:z.2f} to {each.bits_high:z.2f})"
-        cells.setdefault(each.corpus, {})[each.unit] = f"{carried} over {each.span}"
+        ends = f"{each.bits_low:z.2f} to {each.bits_high:z.2f}".replace("-", "−")
+        entry = f"{each.bits:z.2f} ({ends}), span {each.span}"
+        cells.setdefault(each.corpus, {})[each.unit] = entry
     tabulate(
         pd.DataFrame(cells).rename_axis("unit"),
-        "Bits over a span in words, with 32 pasts. Each is one network, so its interval allows for "
-        "the luck of the text and not for that of training.",
+        "Bits and span, with 32 pasts. Each is one network, so its interval allows for the luck of "
+        "the text and not for that of training.",
         RECORDED,
     )
 
 # %% tags=["remove-input"]
 with conclusion():
     carried = networks.set_index(["corpus", "unit"]).sort_index()
-    wiki = carried.loc["wikitext-2"]
-    assert wiki.bits["gru"] > wiki.bits["lstm"] > wiki.bits["vrnn"]
-    say("WIKI")
+    news, wiki = carried.loc["ptb"], carried.loc["wikitext-2"]
+    for unit in ("gru", "lstm"):
+        assert wiki.bits_low[unit] > news.bits_high[unit] and wiki.span[unit] > news.span[unit]
+    assert wiki.bits_low["gru"] > wiki.bits_high["lstm"]
+    assert max(news.bits_high["vrnn"], wiki.bits_high["vrnn"]) < 0.2
+    say(
+        "On Wikipedia's articles both gated units carry more than on news, and from further back.",
+        "The GRU is still ahead. At the paper's learning rate, the VRNN carries next to nothing on",
+        "either text.",
+    )
 
 # %% [markdown]
 # **It is a mean.** A memory that matters greatly to one word in a hundred adds little to it.
@@ -520,8 +538,8 @@ with conclusion():
     gru, lstm, vrnn = (result[unit, "bits"].mean for unit in ("gru", "lstm", VRNN_AT_5))
     assert 3 > gru > lstm > 1 > vrnn and result["gru", "span"].mean < 25
     say(
-        "And the answer: on news, these small networks carry no more than a few bits, from the",
-        "last twenty words or so. The GRU carries most, then the LSTM, and the VRNN under one bit.",
+        "And the answer: on news, these small networks carry no more than a few bits, mostly from",
+        "the last sentence. The GRU carries most, then the LSTM, and the VRNN under one bit.",
     )
 
 # %% [markdown]

@@ -141,7 +141,7 @@ note_unrecorded("price-units")
 far = far_prices()
 units = [unit for unit in ("gru", "lstm", VRNN_AT_5) if unit in far.index]
 if units:
-    marks = far.over_common.map(lambda excess: " ✓" if excess.low > 0 else "")
+    marks = [" ✓" * (kind in KINDS and gap.low > 0) for (_, kind), gap in far.over_common.items()]
     cells = (far.price.map(lambda price: price.brief("z.1%")) + marks).unstack("unit")
     shares = far.share[units[0]].map("{:.0%}".format)
     tabulate(
@@ -156,21 +156,22 @@ if units:
 BEFORE = "seen only before the cut"
 with conclusion():
     gru, lstm = far.price["gru", BEFORE], far.price["lstm", BEFORE]
+    needy = [key for key, gap in far.over_common[units].items() if gap.low > 0 and key[1] in KINDS]
+    assert sorted(needy) == [("gru", "new"), ("gru", BEFORE)]
     for unit in ("gru", "lstm"):
         assert far.price[unit].map(lambda price: price.mean).idxmax() == BEFORE
-        assert far.over_common[unit, BEFORE].low > 0 and far.over_common[unit, "new"].low > 0
-        assert far.price[unit, "common"].mean < 0.01
-    assert far.over_common[VRNN_AT_5, BEFORE].low < 0 and far.price[VRNN_AT_5, "all"].high < 0.01
+    assert far.price["gru", "common"].mean < 0.01 and far.price[VRNN_AT_5, "all"].high < 0.01
     say(
-        "**The far past matters most to a word that is coming back.** Those seen only before the",
-        f"cut are {far.share['gru', BEFORE]:.0%} of the predictions. Their price is {gru.mean:.0%}",
-        f"for the GRU and {lstm.mean:.0%} for the LSTM, where that of the common words is under",
-        "1%. The VRNN has next to nothing left to lose at this distance.",
+        "**The GRU needs its far past most for a word that is coming back.** Those seen only",
+        f"before the cut are {far.share['gru', BEFORE]:.0%} of the predictions, and their price is",
+        f"{gru.mean:.0%}, where that of the common words is under 1%. They come first for the LSTM",
+        f"too, at {lstm.mean:.0%}. We had expected that to pass the test, and it does not: its",
+        "three seeds differ too much. The VRNN has next to nothing left to lose at this distance.",
     )
     say(
-        "New words lose a little too, as *appeal* did in our passage. So the gated networks seem",
-        "to keep the subject of the story, and a leaning towards the words that it has used. That",
-        "is far from recalling them: even for the GRU, the far past makes a returning word only",
+        "The GRU's new words lose a little as well, as *appeal* did in our passage. So it seems to",
+        "keep the subject of the story, and a leaning towards the words that it has used. That is",
+        "far from recalling them: the far past makes a returning word only",
         f"{1 + gru.mean:.1f} times as likely.",
     )
 
@@ -275,7 +276,8 @@ with conclusion():
 #
 # - A low mean price does not show that the far past is idle. A few predictions may lose a great
 #   deal, while the rest lose nothing.
-# - In news, those are the rarer words that come back. In a program, they are the closing brackets.
+# - For a GRU on news, those are the rarer words that come back. In a program, they are the closing
+#   brackets.
 # - Before you shorten a model's context, price the tokens that you care about, with `by`.
 
 # %% [markdown]

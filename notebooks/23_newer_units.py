@@ -45,6 +45,7 @@ from memrnn_lib.book.figures import seed_intervals
 from memrnn_lib.book.findings import (
     FIVE_WORDS,
     PERPLEXITY,
+    VRNN_AT_5,
     at_best_rates,
     compared,
     means_table,
@@ -292,13 +293,28 @@ if len(by_bits):
 
 # %% tags=["remove-input"]
 with conclusion():
-    say("RANK")
+    bits, more_than = by_bits.average, by_bits.exceeds
+    assert list(bits.index[:2]) == ["gru", "mingru"] and len(more_than["gru"]) == 4
+    assert "mingru" not in more_than["gru"] and "lstm" in more_than["mingru"]
+    say(
+        f"**The GRU carries most, {bits['gru']:.1f} bits, and the minGRU comes next with",
+        f"{bits['mingru']:.1f}.** Three seeds cannot tell those two apart, but both are clear of",
+        "the LSTM. So a gate that sees only the word is enough to remember more than the paper's",
+        "best unit does.",
+    )
+    assert bits["lru"] > bits["lstm"] and "lstm" in worst_first.exceeds["lru"]
+    assert more_than["delta"] == [VRNN_AT_5] and ranking(prices, "state size").index[0] == "delta"
+    say(
+        "More bits need not mean better predictions. The LRU carries no fewer than the LSTM, and",
+        "predicts worse: the bits compare each network only with itself. Nor does a large state",
+        "mean many bits. The delta unit has by far the largest, and is ahead of the VRNN alone.",
+    )
 
 # %% [markdown]
 # ### By the other measures
 #
 # The measures of chapter 21 ask other questions, and so does the paper's SCFM. Here they are for
-# the networks of the figure above.
+# the networks of this chapter's figure, so the delta unit is in its plain form.
 
 # %% tags=["hide-input"]
 others = dict.fromkeys(["context", "gradient's reach"], ".0f")
@@ -367,7 +383,7 @@ say(
 #   unit files values under keys. In none of them does the state decide what is kept.
 # - On Penn Treebank, with one small layer, none of them predicts as well as the GRU. The minGRU
 #   comes close, with far fewer weights.
-# - The GRU is also affected by words from furthest back. The LRU holds the most that a linear
+# - The GRU also carries the most bits, with the minGRU next. The LRU holds the most that a linear
 #   read-out can recover, and makes less use of it.
 # - What a state holds, what a network uses and how well it predicts are three different things, so
 #   ask which one a claim of "more memory" means.

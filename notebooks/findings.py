@@ -302,23 +302,29 @@ with conclusion():
     settling = results.price_tables("price_settling").groupby(["pasts", "unit"]).bits.mean()
     assert (settling[32] < 0.95 * settling[16])[list(order)].all()  # as the limits say
     bits, span = ({u: rows.value.mean() for u, rows in each.items()} for each in (bits, span))
-    assert exceeds("lstm", "gru", PERPLEXITY) and 10 <= span["lstm"] < span["gru"] <= 30
+    assert exceeds("lstm", "gru", PERPLEXITY) and span["gru"] <= 30
+    more_than = results.ranking(networks, "bits").exceeds
+    assert "lstm" in more_than["mingru"] and "mingru" not in more_than["gru"]
+    assert {"lru", "delta"} <= set(more_than["gru"])
     say(
         f"**The GRU remembers most, and from furthest back:** {bits['gru']:.1f} bits over",
         f"{span['gru']:.0f} words, against the LSTM's {bits['lstm']:.1f} over {span['lstm']:.0f}.",
-        "It also predicts best, although the paper's score puts it far behind. NEWER",
+        "It also predicts best, although the paper's score puts it far behind. Of three newer",
+        "designs, only a pared-down GRU comes close, and it too is ahead of the LSTM",
         "([chapter 23](23_newer_units.ipynb)).",
     )
 
 with conclusion():
     far, again = results.far_prices(), "seen only before the cut"
+    assert far.over_common["gru", again].low > 0 > far.over_common["lstm", again].low
+    assert far.price["gru", "common"].mean < 0.01
     for unit in GATED:
-        assert far.over_common[unit, again].low > 0 and far.price[unit, "common"].mean < 0.01
         assert far.price[unit].map(lambda price: price.mean).idxmax() == again
     say(
-        "**The far past matters most for words that come back.** Knowing only 9 to 16 words, the",
-        "GRU predicts common words such as *the* under 1% worse. But it is",
-        f"{far.price['gru', again].mean:.0%} worse on a rarer word that last occurred before those",
+        "**The GRU's far past matters most for words that come back.** Knowing only 9 to 16 words,",
+        "it predicts common words such as *the* under 1% worse. But it is",
+        f"{far.price['gru', again].mean:.0%} worse on a rarer word that last occurred before",
+        "those. The LSTM leans the same way, though three seeds are too few to be sure",
         "([chapter 20](20_what_is_remembered.ipynb)).",
     )
 
@@ -414,8 +420,8 @@ with conclusion():
 #   {cite:p}`merity2016` have one seed.
 # - **The bits are an upper bound, and had not settled at 32 pasts.** More pasts lower them, and can
 #   shorten the span. They count only memory that helps to predict this text.
-# - **The networks are tiny, and the text is English.** Larger models, or program code, may get far
-#   more from distant words.
+# - **The networks are tiny, and the text is English news.** Larger models, and other texts, can get
+#   more from distant words. Chapter 19 has an example of each.
 # - **Runs come from several processors,** whose rounding can act like another seed. Judge a repeat
 #   by our intervals, and not digit by digit.
 # - **This work is independent of the paper's authors, and has not been peer reviewed.**
