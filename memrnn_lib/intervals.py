@@ -144,9 +144,9 @@ class Interval:
         )
 
     def brief(self, spec: str = "g") -> str:
-        """As in a table: the mean, and the ends in brackets if there are two."""
+        """As in a table: the mean, and the ends in brackets if they read differently."""
         mean, low, high = self.numbers(spec)
-        return f"{mean} ({low} to {high})" if self.low < self.high else mean
+        return f"{mean} ({low} to {high})" if self.low < self.high and low != high else mean
 
     def __str__(self) -> str:
         return format(self)

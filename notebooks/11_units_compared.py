@@ -424,6 +424,7 @@ def radar(titled: dict[str, pd.DataFrame]) -> Figure:
         axes.set_xticks(angles[:-1], best.columns)
         axes.tick_params(axis="x", pad=14)
         axes.set_yticks([0.25, 0.5, 0.75, 1], ["", "0.5", "", "1"])
+        axes.set_rlabel_position(90)
         axes.grid(color="#cccccc")
         axes.set_ylim(0, 1)
         axes.set_title(label(title), fontweight="bold")

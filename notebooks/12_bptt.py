@@ -439,33 +439,33 @@ with conclusion():
 # %% [markdown]
 # ## A small sweep of your own
 #
-# Here is a whole sweep at equal tokens, on a sample so small that it takes seconds. We lower the
-# rate to 5, since the first epochs at 20 are very erratic. Before comparing lengths, check that the
-# networks have learnt something. The baseline of [chapter 3](03_tied_model.ipynb) guesses each word
-# by how common it is, with no memory.
+# Here is a whole sweep at equal tokens, on a sample so small that it takes seconds. The paper's
+# training learns little in so few updates, so we use {term}`Adam`, which gives each weight a step
+# size of its own. Before comparing lengths, check that the networks have learnt something. The
+# baseline of [chapter 3](03_tied_model.ipynb) guesses each word by how common it is.
 
 # %%
 sample = load_corpus(p.corpus).sample(p.tokens, max_vocabulary=1000)
 counts = np.bincount(sample.train, minlength=len(sample.vocabulary)) + 1
-no_memory = np.exp(-np.log(counts[sample.valid] / counts.sum()).mean())
-print(f"no memory: perplexity {no_memory:.0f}")
+baseline = np.exp(-np.log(counts[sample.valid] / counts.sum()).mean())
+print(f"word counts alone: perplexity {baseline:.0f}")
 
-settings, live = {"lr": 5, "epochs": p.epochs, "seed": p.seed}, {}
+adam, live = {"optimizer": "adam", "lr": 0.02, "min_lr": 0.001, "epochs": p.epochs}, {}
 for bptt in sorted(p.bptts):
     streams = round(20 * max(p.bptts) / bptt)
-    config = TrainingConfig(p.cell, bptt, batch_size=streams, **settings)
+    config = TrainingConfig(p.cell, bptt, batch_size=streams, seed=p.seed, **adam)
     live[bptt] = train(sample, config).valid_ppl  # that of its best epoch
     print(f"BPTT {bptt:>2}, {streams:>3} streams: perplexity {live[bptt]:.0f}")
 
 # %% tags=["remove-input"]
 say(best_bptt=min(live, key=live.get), valid_ppl=min(live.values()))
 with conclusion():
-    assert min(live.values()) > (1 - MATERIAL) * no_memory
+    assert max(live.values()) < 0.9 * baseline and max(live.values()) < 1.1 * min(live.values())
     say(
-        "No run is clearly ahead of the baseline yet, so their order says nothing about the",
-        "length. Raise `tokens` and `epochs` until they all are, with your own text or unit if you",
-        "like. For a real choice, [`memrnn sweep`](../book/manual/sweep.md) trains to the end with",
-        "several seeds, and gives each cost its interval.",
+        "Every run is well ahead of the baseline, and the lengths are close together. Do not read",
+        "their order: on so little text, another `seed` can change it. For a real choice,",
+        "[`memrnn sweep`](../book/manual/sweep.md) trains to the end with several seeds, and gives",
+        "each cost its interval.",
     )
 
 # %% [markdown]

@@ -264,7 +264,7 @@ axes.axvline(15, color="grey", linestyle=":")
 axes.set_xlabel("window length W")
 show(
     axes,
-    "SCFM with and without a link to the text. The dotted line marks W = 15.",
+    "SCFM with and without a link to the text. The vertical line marks W = 15.",
     "Three curves of SCFM against window length, all of much the same shape.",
     source,
     name="scfm-with-and-without-memory",

@@ -307,7 +307,8 @@ with conclusion():
 #
 # Coverage breaks the first two, as we have just seen. [Chapter 16](16_sensitivity.ipynb) tries the
 # third, and [chapter 17](17_same_network.ipynb) the fourth. Our own measures must face the same
-# laws, and [chapter 21](21_direct_measures.ipynb) says where they fall short.
+# laws, and chapters [19](19_worth_of_memory.ipynb) and [21](21_direct_measures.ipynb) say where
+# they fall short.
 #
 # ## What to take away
 #

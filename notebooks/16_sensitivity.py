@@ -263,6 +263,7 @@ def recipe_grid(holds: pd.DataFrame) -> Figure:
         ax=axes,
     )
     axes.set_xticks(range(holds.shape[1]), holds.columns, rotation=90 if is_narrow() else 0)
+    axes.tick_params(axis="x", labelsize=7 if is_narrow() else "medium")
     axes.set(xlabel="claim", ylabel="")
     legend_above(figure)
     return drawn_from(figure, table)

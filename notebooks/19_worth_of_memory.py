@@ -38,7 +38,7 @@ import pandas as pd
 import seaborn as sns
 import torch
 
-from memrnn_lib import MemoryProfile, TrainingConfig, context_price, train
+from memrnn_lib import MemoryProfile, TrainingConfig, context_price, load_corpus, train
 from memrnn_lib.book.chapter import (
     RECORDED,
     checked,
@@ -117,9 +117,9 @@ p = checked(
 # The reader does worse on the next word, a little worse on the one after, and so on until it has
 # caught up. The {term}`bits` are all that it loses on the way, so they are what its memory would
 # have carried over the cut. One bit is the worth of knowing one toss of a coin: it doubles the
-# chance of the right word. Our reader needs the toss at one cut in three, so it carries ⅓ of a bit.
-# For a perfect reader this is the text's *excess entropy* {cite:p}`crutchfield2001`, less what the
-# present word gives.
+# chance of the text that follows. Our reader needs the toss at one cut in three, so it carries ⅓ of
+# a bit. For a perfect reader this is the text's *excess entropy* {cite:p}`crutchfield2001`, less
+# what the present word gives.
 #
 # The {term}`span` says from how far back: it is the $k$ by which nine tenths of the bits have been
 # lost. A reader with no memory has 0 bits, and by convention a span of 1.
@@ -307,8 +307,8 @@ with conclusion():
     assert gaps[1] > 0 > max(gaps[5], gaps[10], gaps[20])
     say(
         "The sums agree better than the rows do. The hedge is dearer at one word, and cheaper from",
-        "five on. Neither is the truth: each is one way to predict from $k$ words, and the lower",
-        "figure shows that the other way could be bettered.",
+        "five on. Neither is the truth: each is one way to predict from $k$ words, and the",
+        "cheaper one shows that the other could be bettered.",
     )
 
 # %% [markdown]
@@ -331,8 +331,9 @@ with conclusion():
 # ## How much, and from how far back
 #
 # Here are the paper's three units. The vanilla RNN, or VRNN, is trained at the [learning rate that
-# suits it](11_units_compared.ipynb#one-learning-rate-for-three-units). For scale we add distilgpt2,
-# a {term}`transformer` with over a hundred times as many weights, reading the same text.
+# suits it](11_units_compared.ipynb#one-learning-rate-for-three-units). For scale the table adds
+# DistilGPT2, which reads the same text with over a hundred times as many weights. It is a
+# {term}`transformer`: it carries no state, but looks back over the text itself.
 
 # %% tags=["hide-input"]
 units = [unit for unit in ("gru", "lstm", VRNN_AT_5, FIVE_WORDS) if unit in set(curves.unit)]
@@ -379,12 +380,12 @@ large = MemoryProfile.from_tables(recorded_pretrained().tables)
 if large.price:
     row = large.price.summary()
     ends = [large.interval(name).brief(".0f") for name in ("bits", "span")]
-    summary.loc["distilgpt2"] = [*ends, None]
+    summary.loc["DistilGPT2"] = [*ends, None]
 if len(summary):
     summary.loc["no memory"] = ["0", "1", None]
     tabulate(
         summary,
-        "Means of three seeds, with 95% intervals. The span is in words. distilgpt2 is one model, "
+        "Means of three seeds, with 95% intervals. The span is in words. DistilGPT2 is one model, "
         "priced with 16 pasts; it reads pieces of words, and its span counts those.",
         RECORDED,
     )
@@ -406,7 +407,7 @@ with conclusion():
     )
     say(
         "So the best of them brings from the past what two or three tosses of a coin would tell.",
-        "That may sound little, but it is spent and renewed at every word.",
+        "That may sound little, but each word spends a part of it, and each word adds to it.",
     )
 if large.price:
     with conclusion():
@@ -415,9 +416,9 @@ if large.price:
             and row.span > 2 * result["gru", "span"].mean
         )
         say(
-            f"distilgpt2 is on another scale, with about {row.bits:.0f} bits. Take that as rough.",
-            f"The model is slow, so it got only {large.price.about.cuts[0]} cuts, and a few pasts",
-            "cannot cover all that it carries.",
+            f"DistilGPT2's bound is on another scale, at about {row.bits:.0f} bits. The model is",
+            f"slow, so it got only {large.price.about.cuts[0]} cuts, and {row.pasts:.0f} pasts are",
+            "a poor hedge for so rich a memory. The true figure may be far lower.",
         )
 
 # %% [markdown]
@@ -426,7 +427,7 @@ if large.price:
 # We were hard on the paper's score, and must be as hard on ours.
 #
 # **The price is an upper bound.** The hedge is one predictor that knows $k$ words, and a better one
-# would lose less. With a single past it is no hedge at all, and each further past improves it. So
+# would lose less. With a single past it is hardly a hedge, and each further past improves it. So
 # the bits depend on how many pasts we can afford. Our rule calls them *settled* if going from 16
 # pasts to 32 lowers them by under 5%.
 
@@ -488,11 +489,12 @@ with conclusion():
     for unit in ("gru", "lstm"):
         assert wiki.bits_low[unit] > news.bits_high[unit] and wiki.span[unit] > news.span[unit]
     assert wiki.bits_low["gru"] > wiki.bits_high["lstm"]
+    assert wiki.span_low["lstm"] <= wiki.span["gru"] <= wiki.span_high["lstm"]
     assert max(news.bits_high["vrnn"], wiki.bits_high["vrnn"]) < 0.2
     say(
         "On Wikipedia's articles both gated units carry more than on news, and from further back.",
-        "The GRU is still ahead. At the paper's learning rate, the VRNN carries next to nothing on",
-        "either text.",
+        "The GRU still carries more, but the two spans are now alike. At the paper's learning",
+        "rate, the VRNN carries next to nothing on either text.",
     )
 
 # %% [markdown]
@@ -536,10 +538,13 @@ with conclusion():
 # %% tags=["remove-input"]
 with conclusion():
     gru, lstm, vrnn = (result[unit, "bits"].mean for unit in ("gru", "lstm", VRNN_AT_5))
-    assert 3 > gru > lstm > 1 > vrnn and result["gru", "span"].mean < 25
+    ptb = load_corpus("ptb")
+    sentence = len(ptb.valid) / (ptb.valid == ptb.ids["<eos>"]).sum()
+    assert 3 > gru > lstm > 1 > vrnn and result["gru", "span"].mean < 1.2 * sentence
     say(
-        "And the answer: on news, these small networks carry no more than a few bits, mostly from",
-        "the last sentence. The GRU carries most, then the LSTM, and the VRNN under one bit.",
+        "And the answer: on news, these small networks carry no more than a few bits. Most come",
+        f"from within the length of one sentence, which is about {sentence:.0f} words. The GRU",
+        "carries most, then the LSTM, and the VRNN under one bit.",
     )
 
 # %% [markdown]

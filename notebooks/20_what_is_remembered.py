@@ -129,8 +129,8 @@ with conclusion(most.head(8).rename("bits lost").to_frame(), "The mean loss at k
 # For a test, take the networks of chapter 19 and the whole validation text. `context_price` sorts
 # every prediction into one of four kinds, by the word that was to be predicted. The *common* words
 # are the few, such as *the* and *of*, that make up half of the text. Any other word has been *seen
-# since the cut*, or *seen only before the cut*, in the stretch that the hedge is denied, or else it
-# is *new*.
+# since the cut*, or *seen only before the cut*, or else it is *new*. "Before" reaches as far as the
+# network's {term}`horizon`, so it is not quite the same stretch for every network.
 #
 # We compare the kinds at $k$ from 9 to 16, where the last phrase is known and the sentence before
 # it is not. By [our rule](../book/analysis.md#the-price-of-context), a kind needs the far past more
@@ -141,14 +141,14 @@ note_unrecorded("price-units")
 far = far_prices()
 units = [unit for unit in ("gru", "lstm", VRNN_AT_5) if unit in far.index]
 if units:
-    marks = [" ✓" * (kind in KINDS and gap.low > 0) for (_, kind), gap in far.over_common.items()]
-    cells = (far.price.map(lambda price: price.brief("z.1%")) + marks).unstack("unit")
+    marks = ["✓ " * (kind in KINDS and gap.low > 0) for (_, kind), gap in far.over_common.items()]
+    cells = (marks + far.price.map(lambda price: price.brief("z.1%"))).unstack("unit")
     shares = far.share[units[0]].map("{:.0%}".format)
     tabulate(
         cells.loc[[*KINDS, "all"], units].assign(share=shares).rename_axis("kind of word"),
-        "The price of each kind of word at k from 9 to 16, and its share of the predictions. Means "
-        "of three seeds, with 95% intervals. A tick marks a kind that needs the far past more than "
-        "the common words do. With no memory, every price would be 0.",
+        "The price of each kind of word at k from 9 to 16, and its share of the GRU's "
+        "predictions. Means of three seeds, with 95% intervals. A tick marks a kind that needs the "
+        "far past more than the common words do. With no memory, every price would be 0.",
         RECORDED,
     )
 
@@ -169,9 +169,9 @@ with conclusion():
         "three seeds differ too much. The VRNN has next to nothing left to lose at this distance.",
     )
     say(
-        "The GRU's new words lose a little as well, as *appeal* did in our passage. So it seems to",
-        "keep the subject of the story, and a leaning towards the words that it has used. That is",
-        "far from recalling them: the far past makes a returning word only",
+        "The GRU's new words lose a little as well, as *appeal* did in our passage, and they are",
+        "many. So it seems to keep the subject of the story, and a leaning towards the words that",
+        "it has used. That is far from recalling them: the far past makes a returning word only",
         f"{1 + gru.mean:.1f} times as likely.",
     )
 
@@ -275,9 +275,9 @@ with conclusion():
 # ## What to take away
 #
 # - A low mean price does not show that the far past is idle. A few predictions may lose a great
-#   deal, while the rest lose nothing.
-# - For a GRU on news, those are the rarer words that come back. In a program, they are the closing
-#   brackets.
+#   deal, while the rest lose little or nothing.
+# - For a GRU on news, the rarer words that come back lose most. In a program, the closing brackets
+#   do.
 # - Before you shorten a model's context, price the tokens that you care about, with `by`.
 
 # %% [markdown]

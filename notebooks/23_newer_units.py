@@ -275,8 +275,8 @@ with conclusion():
 #
 # The {term}`price` of context gives one number for this: the {term}`bits` that a network carries
 # from its past into its predictions. Chapter 19 priced three new networks of each of the paper's
-# units, and we did the same for the newer ones, with the delta unit in its better form. Those three
-# had never been priced when we fixed [the rule](../book/analysis.md#the-price-of-context).
+# units, and we did the same for the newer ones, with the delta unit in its better form. No newer
+# unit had been priced when we fixed [our comparison](../book/analysis.md#the-price-of-context).
 
 # %% tags=["hide-input"]
 note_unrecorded("price-units")
@@ -299,8 +299,8 @@ with conclusion():
     say(
         f"**The GRU carries most, {bits['gru']:.1f} bits, and the minGRU comes next with",
         f"{bits['mingru']:.1f}.** Three seeds cannot tell those two apart, but both are clear of",
-        "the LSTM. So a gate that sees only the word is enough to remember more than the paper's",
-        "best unit does.",
+        "the LSTM. So a gate that sees only the word is enough to remember more than the unit",
+        "that the paper ranks first.",
     )
     assert bits["lru"] > bits["lstm"] and "lstm" in worst_first.exceeds["lru"]
     assert more_than["delta"] == [VRNN_AT_5] and ranking(prices, "state size").index[0] == "delta"
@@ -383,8 +383,8 @@ say(
 #   unit files values under keys. In none of them does the state decide what is kept.
 # - On Penn Treebank, with one small layer, none of them predicts as well as the GRU. The minGRU
 #   comes close, with far fewer weights.
-# - The GRU also carries the most bits, with the minGRU next. The LRU holds the most that a linear
-#   read-out can recover, and makes less use of it.
+# - The GRU and the minGRU carry the most bits, and three seeds cannot tell them apart. The LRU
+#   holds the most that a linear read-out can recover, and makes less use of it.
 # - What a state holds, what a network uses and how well it predicts are three different things, so
 #   ask which one a claim of "more memory" means.
 # - A fair comparison gives every unit the same search, and judges it on other seeds.

@@ -203,7 +203,7 @@ layers = {"lower layer": layers["lstm.0"], "upper layer": layers["lstm.1"]}
 show(
     gain_curves({"": layers}),
     "What each of the LSTM's layers holds of shuffled words, which cannot give each other away. "
-    f"Bands are 95% intervals, for the one network of seed {p.seed}.",
+    f"Bands are 95% intervals, cut off at the axis, for the one network of seed {p.seed}.",
     "The share held against lag, with a falling curve for each of the two layers.",
     name="lstm-held-by-layer",
 )
@@ -244,7 +244,7 @@ if gpt.price:
         price_curves({"": curves}, noun="tokens"),
         "DistilGPT2's price of context on Penn Treebank, for all tokens and for the rarer ones "
         "that had occurred only before the cut. Lengths are pooled between powers of two. "
-        "Bands are 95% intervals.",
+        "Bands are 95% intervals, and some run off the figure.",
         "The price against the number of tokens known, for all tokens and for repeated ones.",
         recorded.source,
         name="distilgpt2-price-by-kind",

@@ -50,11 +50,12 @@ def exceeds(unit: str, other: str, measure: str) -> bool:
 # region that the text's words fill. They rank three designs by that score, and conclude that
 # training on 15 words at a time is enough.
 #
-# We rebuilt their method, and both results come back. But the score is mostly not memory: states
-# made by another text earn most of it, and so does a network that cannot remember. So we measured
-# memory by what it does for prediction. It is worth a great deal, the last five words give most of
-# that, and little comes from more than a sentence back. Of the three designs, the gated recurrent
-# unit (GRU), which the paper ranks second, remembers most.
+# We rebuilt their method. The advice holds, and the ranking comes back, though the order of the
+# first two depends on how the score is computed. But the score is mostly not memory: states made by
+# another text earn most of it, and so does a network that cannot remember. So we measured memory by
+# what it does for prediction. It is worth a great deal, the last five words give most of that, and
+# little comes from more than a sentence back. Of the three designs, the gated recurrent unit (GRU),
+# which the paper ranks second, remembers most.
 #
 # ## Method
 #
@@ -252,8 +253,8 @@ with conclusion():
         "One thing must be held equal first. Shorter pieces leave fewer words in each *update*, or",
         "step of training, and that does most of their harm. A length of 5 costs the LSTM",
         f"{smaller.mean:.0%}, but only {equal.mean:.0%} if more pieces are read side by side to",
-        "keep the updates equal. Our costs for a length of 15 include that harm. Without it, the",
-        "LSTM's cannot be told from nothing",
+        "keep the updates equal. Our costs for a length of 15 include that harm. At equal",
+        "updates, that length costs the LSTM nothing that we can detect",
         "([chapter 12](12_bptt.ipynb#the-size-of-an-update)).",
     )
     say(
@@ -309,7 +310,7 @@ with conclusion():
     say(
         f"**The GRU remembers most, and from furthest back:** {bits['gru']:.1f} bits over",
         f"{span['gru']:.0f} words, against the LSTM's {bits['lstm']:.1f} over {span['lstm']:.0f}.",
-        "It also predicts best, although the paper's score puts it far behind. Of three newer",
+        "It also predicts best, although on our map it scores far below the LSTM. Of three newer",
         "designs, only a pared-down GRU comes close, and it too is ahead of the LSTM",
         "([chapter 23](23_newer_units.ipynb)).",
     )
@@ -322,7 +323,7 @@ with conclusion():
         assert far.price[unit].map(lambda price: price.mean).idxmax() == again
     say(
         "**The GRU's far past matters most for words that come back.** Knowing only 9 to 16 words,",
-        "it predicts common words such as *the* under 1% worse. But it is",
+        "it is under 1% worse on common words, such as “the”. But it is",
         f"{far.price['gru', again].mean:.0%} worse on a rarer word that last occurred before",
         "those. The LSTM leans the same way, though three seeds are too few to be sure",
         "([chapter 20](20_what_is_remembered.ipynb)).",
@@ -414,7 +415,7 @@ with conclusion():
 # - **We had the paper's text, but neither its figures nor any code.** A disagreement may come from
 #   [a choice that it leaves open](../book/method.md).
 # - **The thresholds and rules are ours.** We changed the rules once, knowing that this would decide
-#   claims 15 and 19. Only claim 15 has fresh seeds to check it.
+#   claims 15 and 19. Of those two, only claim 15 has fresh seeds to check it.
 # - **Seeds are few.** Our intervals assume a bell curve, and are not widened for the number of
 #   comparisons. The other ways to draw the map, the shifted words and WikiText-2
 #   {cite:p}`merity2016` have one seed.

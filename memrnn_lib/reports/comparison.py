@@ -229,7 +229,10 @@ class Comparison:
         found = self._ranking()
         main = [measure for measure in ("bits", "span", "valid_ppl") if found.ordered(measure)]
         cells = [[found.say("cell", model, measure) for measure in main] for model in found.seeds]
-        names, headings = map(found.names.get, found.seeds), [found.say("title", m) for m in main]
+        names, headings = (
+            map(found.names.get, found.seeds),
+            [f" {found.say('title', m)}" for m in main],
+        )
         table = pd.DataFrame(cells, list(names), headings).to_string() if main else ""
         cautions = [f"Caution: {caution}" for caution in found.cautions()]
         parts = found.say("conclusion"), table, found.say("prediction"), found.say("next")

@@ -154,7 +154,7 @@ def _draw_window(axes: Any, window: Window, show: Sequence[str]) -> None:
     if "overlap" in show and window.overlap.area > 0:
         shared = shapely.get_coordinates(window.overlap).T
         axes.fill(*shared, facecolor=OVERLAP + "99", linewidth=0, label="overlap")
-    stripes = {"facecolor": "none", "hatch": "///", "hatch_linewidth": 0.35, "linewidth": 1.6}
+    stripes = {"facecolor": "none", "hatch": "///", "hatch_linewidth": 0.7, "linewidth": 1.6}
     if "scrr" in show:
         draw_hull(axes, window.inputs, WORDS, "denominator", **stripes)
     if "scpr" in show:

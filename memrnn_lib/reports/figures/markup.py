@@ -15,6 +15,7 @@ from .style import NARROW, label, narrow, svg, table_of
 TONES = ("good", "mixed", "bad", "open")
 
 _NUMBER = re.compile(r"–?|[-+−<>≤≥✓]? ?[\d.,]+%?")
+_ENDS = re.compile(r"\([^\s()]+ to [^\s()]+\)")  # of an interval, which a line should not break
 _PIXELS = 96  # to the inch
 _PHONE = "(max-width: 600px)"
 
@@ -90,7 +91,7 @@ def table_html(
     def marked(cell: str) -> str:
         start = max(filter(cell.startswith, starts), key=len, default=None)
         if start is None:
-            return escape(cell)
+            return _ENDS.sub(r'<span class="ends">\g<0></span>', escape(cell))
         rest = escape(cell.removeprefix(start))
         return f'<span class="tone {starts[start]}">{escape(start)}</span>{rest}'
 

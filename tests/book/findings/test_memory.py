@@ -1,5 +1,7 @@
 """The tables of measures by unit and seed, against the raw files and on answers that are plain."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,7 @@ from memrnn_lib.book.experiments.systems import SYSTEMS
 from memrnn_lib.book.findings import memory
 from memrnn_lib.book.findings.memory import FULL, LIMITS
 from memrnn_lib.measures.profile import MemoryProfile
+from memrnn_lib.store import recorded_dir
 from memrnn_lib.runs.studies import read_tables
 from memrnn_lib.store import recorded_dir
 
@@ -59,18 +62,23 @@ def test_the_networks_that_were_priced_stay_out_of_the_rounds():
         assert max(job.config.seed for job in memory.jobs_like(config)) < 16
 
 
+def stored_price(unit, seed, table):
+    (file,) = recorded_dir().glob(f"results/price/ptb-{unit}-bptt35-seed{seed}-*.json")
+    return pd.DataFrame(json.loads(file.read_bytes())["tables"][table])
+
+
 def test_the_priced_networks_have_the_bits_of_their_own_price_study():
     found = memory.priced().set_index(["unit", "seed", "measure"])
     assert set(found.index.get_level_values("seed")) == {16, 17, 18}
-    about = raw("price", "vrnn", lr=5, seed=17)["price_about"].iloc[0]
+    about = stored_price("vrnn", 17, "price_about").iloc[0]
     own = found.loc[("VRNN at rate 5", 17, "bits"), ["value", "low", "high"]]
     assert about.pasts == 32 and own.tolist() == about[["bits", "bits_low", "bits_high"]].tolist()
     curves = memory.price_tables("price").query("unit == 'gru' and seed == 18")
-    assert curves.price.tolist() == raw("price", "gru", seed=18)["price"].price.tolist()
+    assert curves.price.tolist() == stored_price("gru", 18, "price").price.tolist()
 
 
 def test_a_kind_of_word_is_set_against_the_common_words_of_the_same_network():
-    tables = (raw("price", "gru", seed=seed)["price_kinds"] for seed in (16, 17, 18))
+    tables = (stored_price("gru", seed, "price_kinds") for seed in (16, 17, 18))
     bands = [table[table["first"] == 9].set_index("kind") for table in tables]
     gaps = [band.price["new"] - band.price["common"] for band in bands]
     found = memory.far_prices().over_common["gru", "new"]
