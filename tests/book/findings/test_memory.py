@@ -1,7 +1,5 @@
 """The tables of measures by unit and seed, against the raw files and on answers that are plain."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +12,6 @@ from memrnn_lib.book.experiments.systems import SYSTEMS
 from memrnn_lib.book.findings import memory
 from memrnn_lib.book.findings.memory import FULL, LIMITS
 from memrnn_lib.measures.profile import MemoryProfile
-from memrnn_lib.store import recorded_dir
 from memrnn_lib.runs.studies import read_tables
 from memrnn_lib.store import recorded_dir
 
@@ -64,7 +61,7 @@ def test_the_networks_that_were_priced_stay_out_of_the_rounds():
 
 def stored_price(unit, seed, table):
     (file,) = recorded_dir().glob(f"results/price/ptb-{unit}-bptt35-seed{seed}-*.json")
-    return pd.DataFrame(json.loads(file.read_bytes())["tables"][table])
+    return read_tables(file)[table]
 
 
 def test_the_priced_networks_have_the_bits_of_their_own_price_study():
