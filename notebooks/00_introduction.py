@@ -102,7 +102,7 @@ with conclusion():
         assert compared(bits[more], bits[less]).low > 0 and span[more] > span[less]
     assert 15 <= span["gru"] <= 30  # a sentence of Penn Treebank has about 22 tokens
     findings.append(
-        "**Memory is worth a lot, it is mostly of the last sentence, and the GRU has the most.** "
+        "**Memory is worth a lot, comes mostly from the last sentence, and the GRU has most.** "
         f"Without memory an LSTM predicts {price[1].mean:.0%} worse, and with only five words "
         f"{price[5].mean:.0%}. Of the paper's three units, the GRU draws mostly on its last "
         f"{span['gru']:.0f} words, the LSTM on {span['lstm']:.0f} and a well-trained VRNN on "

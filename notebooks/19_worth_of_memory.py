@@ -61,6 +61,7 @@ from memrnn_lib.book.findings import (
     LIMITS,
     PERPLEXITY,
     VRNN_AT_5,
+    Interval,
     ablation_costs,
     compared,
     enough_words,
@@ -472,9 +473,8 @@ networks = networks.assign(unit=networks.cell.mask(networks.lr == 5, VRNN_AT_5))
 if len(networks):
     cells = {}
     for each in networks.itertuples():
-        ends = f"{each.bits_low:z.2f} to {each.bits_high:z.2f}".replace("-", "−")
-        entry = f"{each.bits:z.2f} ({ends}), span {each.span}"
-        cells.setdefault(each.corpus, {})[each.unit] = entry
+        own = Interval(each.bits, each.bits_low, each.bits_high)
+        cells.setdefault(each.corpus, {})[each.unit] = f"{own.brief('z.2f')}, span {each.span}"
     tabulate(
         pd.DataFrame(cells).rename_axis("unit"),
         "Bits and span, with 32 pasts. Each is one network, so its interval allows for the luck of "

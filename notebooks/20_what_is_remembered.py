@@ -140,8 +140,9 @@ with conclusion(most.head(8).rename("bits lost").to_frame(), "The mean loss at k
 note_unrecorded("price-units")
 far = far_prices()
 units = [unit for unit in ("gru", "lstm", VRNN_AT_5) if unit in far.index]
+needy = [key for key, gap in far.over_common.items() if key[1] in KINDS and gap.low > 0]
 if units:
-    marks = ["✓ " * (kind in KINDS and gap.low > 0) for (_, kind), gap in far.over_common.items()]
+    marks = ["✓ " * (key in needy) for key in far.index]
     cells = (marks + far.price.map(lambda price: price.brief("z.1%"))).unstack("unit")
     shares = far.share[units[0]].map("{:.0%}".format)
     tabulate(
@@ -156,8 +157,7 @@ if units:
 BEFORE = "seen only before the cut"
 with conclusion():
     gru, lstm = far.price["gru", BEFORE], far.price["lstm", BEFORE]
-    needy = [key for key, gap in far.over_common[units].items() if gap.low > 0 and key[1] in KINDS]
-    assert sorted(needy) == [("gru", "new"), ("gru", BEFORE)]
+    assert sorted(key for key in needy if key[0] in units) == [("gru", "new"), ("gru", BEFORE)]
     for unit in ("gru", "lstm"):
         assert far.price[unit].map(lambda price: price.mean).idxmax() == BEFORE
     assert far.price["gru", "common"].mean < 0.01 and far.price[VRNN_AT_5, "all"].high < 0.01

@@ -16,6 +16,33 @@ from .capacity import Capacity, by_layer, last_held, read_sample, without_memory
 from .defaults import CONTEXT_TOLERANCE, GRADIENT_TOLERANCE, MEASURES, chosen_measures
 from .price_tables import ContextPrice
 
+PREFERENCE_LAGS = 15
+
+# Each quantity's name in code and CSV files, and in reports and chapters.
+QUANTITIES = {
+    "parameters": "parameters",
+    "state_size": "state size",
+    "bits": "bits",
+    "span": "span",
+    "context": "context",
+    "context_from_nothing": "context from nothing",
+    "context_in_order": "context in order",
+    "gradient_reach": "gradient's reach",
+    "capacity": "capacity",
+    "capacity_shuffled": "capacity, shuffled words",
+    "capacity_output": "capacity, output alone",
+    "capacity_no_memory": "capacity, no memory",
+    "preference": "word preference",
+    "preference_shuffled": "word preference, shuffled words",
+}
+ABLATION_OF = {
+    "context": "replaced",
+    "context_from_nothing": "truncated",
+    "context_in_order": "shuffled",
+}
+_SIZES = ("parameters", "state_size")
+_ABOUT = (*_SIZES, "context_tolerance", "gradient_tolerance", "capacity_directions")
+
 
 def stays_within(curve: pd.Series, tolerance: float) -> float:
     """The first index from which a curve is at most `tolerance` for good; infinite if never."""
@@ -71,34 +98,6 @@ def share_kept(norms: pd.Series, bptt: int) -> float:
     """
     reached = np.clip(1 - norms.index.to_numpy() / bptt, 0, None)
     return float((norms * reached).sum() / norms.sum())
-
-
-PREFERENCE_LAGS = 15
-
-# Each quantity's name in code and CSV files, and in reports and chapters.
-QUANTITIES = {
-    "parameters": "parameters",
-    "state_size": "state size",
-    "bits": "bits",
-    "span": "span",
-    "context": "context",
-    "context_from_nothing": "context from nothing",
-    "context_in_order": "context in order",
-    "gradient_reach": "gradient's reach",
-    "capacity": "capacity",
-    "capacity_shuffled": "capacity, shuffled words",
-    "capacity_output": "capacity, output alone",
-    "capacity_no_memory": "capacity, no memory",
-    "preference": "word preference",
-    "preference_shuffled": "word preference, shuffled words",
-}
-ABLATION_OF = {
-    "context": "replaced",
-    "context_from_nothing": "truncated",
-    "context_in_order": "shuffled",
-}
-_SIZES = ("parameters", "state_size")
-_ABOUT = (*_SIZES, "context_tolerance", "gradient_tolerance", "capacity_directions")
 
 
 @dataclass(frozen=True, eq=False)

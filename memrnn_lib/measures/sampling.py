@@ -10,6 +10,12 @@ from ..arrays import Array
 from ..errors import InputError, check_integer
 from ..models.subjects import Subject
 
+FIRST_HORIZON, LONG_READING = 64, 1_024
+
+_SHORTEST_TEXT = 64
+_SMALLEST_GAIN = 0.001  # of perplexity; with enough text any smaller one would be "clear" too
+_HIGHEST_LOSS = 100  # stands for a probability of 0, whose differences would be NaN
+
 
 def random_starts(tokens: Array, length: int, count: int, seed: int) -> Array:
     """Where up to `count` different stretches of `length` tokens begin."""
@@ -24,13 +30,6 @@ def margin(samples: Array) -> Array:
     if len(samples) < 2:
         return np.full(samples.shape[1], np.nan)
     return stdtrit(count - 1, 0.975) * np.nanstd(samples, axis=0, ddof=1) / np.sqrt(count)
-
-
-FIRST_HORIZON, LONG_READING = 64, 1_024
-
-_SHORTEST_TEXT = 64
-_SMALLEST_GAIN = 0.001  # of perplexity; with enough text any smaller one would be "clear" too
-_HIGHEST_LOSS = 100  # stands for a probability of 0, whose differences would be NaN
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,8 @@ _SHARED = {
     "valid_ppl": ["text_id"],
 }
 
+COMPARE_FILES = ("compare.html", "compare.csv")
+
 
 def _capped(table: pd.DataFrame) -> pd.DataFrame:
     """A length over the longest that was tried counts as that longest. Its upper end stays open."""
@@ -90,6 +92,11 @@ class Ranking:
         least = HALF_A_TOKEN * (measure in _LENGTHS)
         found = over_seeds(networks.value).widened(networks, least=least)
         return replace(found, low=max(found.low, 1)) if measure in _LENGTHS else found
+
+    def is_unknown(self, model: str) -> bool:
+        """Whether its memory goes on past the horizon, while its bits are not clear of 0."""
+        bits = self.value(model, "bits")
+        return bits.high == np.inf and bits.low <= 0
 
     def lead(self, ahead: str, behind: str, measure: str = "bits") -> Interval | None:
         """By how much one model exceeds another, if they can be compared; a share of perplexity."""
@@ -164,9 +171,6 @@ class Ranking:
 
     def say(self, macro: str, *arguments: object) -> str:
         return paragraph("compare.txt", macro, *arguments, found=self)
-
-
-COMPARE_FILES = ("compare.html", "compare.csv")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,9 +3,8 @@
 Start at `lookup.Store`, which finds a result among the recorded ones and then in the cache.
 """
 
-from .lookup import cache_dir, cores, recorded_dir, sources_dir
 from .formats import Record, read_arrays, read_record, write_arrays, write_record
 from .formats import write_bytes, write_text
-from .lookup import waiting_for
-from .lookup import CACHED, COMPUTED, RECORDED, Store, default_store, entry_name
+from .lookup import CACHED, COMPUTED, RECORDED, Store, default_store, entry_name, waiting_for
+from .lookup import cache_dir, cores, recorded_dir, sources_dir
 from .outputs import Output

@@ -14,7 +14,12 @@ from filelock import FileLock, Timeout
 from ..errors import InputError
 from .formats import FORMAT_VERSION, Record, digest
 
+COMPUTED = "computed in this build"
+RECORDED = "read from a recorded run"
+CACHED = "read from a run in your cache"
+
 _PACKAGE = Path(__file__).resolve().parents[1]
+_PATIENCE = 0.5  # seconds of waiting that need no explanation
 
 
 def sources_dir() -> Path:
@@ -39,9 +44,6 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-_PATIENCE = 0.5  # seconds of waiting that need no explanation
-
-
 def lock_in_cache(*subject: object) -> Path:
     """A lock file for something elsewhere, kept where it litters no folder of the user's."""
     return cache_dir() / ".locks" / f"{digest([str(part) for part in subject])[:24]}.lock"
@@ -61,11 +63,6 @@ def waiting_for(lock: Path, what: object, *, wait: bool = True) -> Iterator[None
         held = file.acquire()
     with held:
         yield
-
-
-COMPUTED = "computed in this build"
-RECORDED = "read from a recorded run"
-CACHED = "read from a run in your cache"
 
 
 def entry_name(label: str, identity: Record) -> str:

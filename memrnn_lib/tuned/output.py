@@ -37,44 +37,6 @@ from ..arrays import Array
 from .compiling import kernel
 from .tiles import LANES, aligned_zeros, copy_into, exponentiate, multiply, padded
 
-_lent = threading.local()
-_FIRST_PROCESS = os.getpid()
-
-
-def is_forked() -> bool:
-    """A fork copies no threads, and torch would wait for ever for those of the parent."""
-    return os.getpid() != _FIRST_PROCESS
-
-
-def thread_count() -> int:
-    return getattr(_lent, "threads", None) or torch.get_num_threads()
-
-
-@contextmanager
-def all_threads_here() -> Iterator[None]:
-    """Give torch's threads to the output layer alone.
-
-    After each of its own operations torch's idle threads spin, on the cores that ours need.
-    Beside a narrow unit they have too little to do to make up for that.
-    """
-    if getattr(_lent, "threads", None):
-        yield
-        return
-    threads = _lent.threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        _lent.threads = None
-        torch.set_num_threads(threads)
-
-
-@cache
-def pool(process: int) -> ThreadPoolExecutor:
-    """Each process has its own, since a fork copies no threads."""
-    return ThreadPoolExecutor(thread_name_prefix="output-layer")
-
-
 _TOKENS = 64  # LLVM would unroll the dot products of a smaller group, and not vectorise them
 _WORDS = 80  # this many rows of logits stay in the first-level cache between two uses
 _SAFE_EXPONENT = 30.0
@@ -190,6 +152,42 @@ def _losses_and_gradients(
 
 
 _scratch = threading.local()
+_lent = threading.local()
+_FIRST_PROCESS = os.getpid()
+
+
+def is_forked() -> bool:
+    """A fork copies no threads, and torch would wait for ever for those of the parent."""
+    return os.getpid() != _FIRST_PROCESS
+
+
+def thread_count() -> int:
+    return getattr(_lent, "threads", None) or torch.get_num_threads()
+
+
+@contextmanager
+def all_threads_here() -> Iterator[None]:
+    """Give torch's threads to the output layer alone.
+
+    After each of its own operations torch's idle threads spin, on the cores that ours need.
+    Beside a narrow unit they have too little to do to make up for that.
+    """
+    if getattr(_lent, "threads", None):
+        yield
+        return
+    threads = _lent.threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        _lent.threads = None
+        torch.set_num_threads(threads)
+
+
+@cache
+def pool(process: int) -> ThreadPoolExecutor:
+    """Each process has its own, since a fork copies no threads."""
+    return ThreadPoolExecutor(thread_name_prefix="output-layer")
 
 
 def _workspace(words: int) -> Array:

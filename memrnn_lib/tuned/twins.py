@@ -16,7 +16,6 @@ from torch.nn import functional
 from . import output
 from .delta import delta_rule_in_chunks
 from .gru import run_gru
-from .output import all_threads_here, is_forked
 
 Plain = TypeVar("Plain", bound=Callable[..., Any])
 
@@ -88,5 +87,5 @@ def token_losses(plain: Any, model: Any, hidden: Tensor, targets: Tensor) -> Ten
 def sharing_threads(model: Any) -> AbstractContextManager[None]:
     """The quickest use of torch's threads in training this model."""
     is_narrow = model.embedding.embedding_dim <= _NARROW
-    wanted = (is_narrow and _is_tuned(model, model.bias)) or is_forked()
-    return all_threads_here() if wanted else nullcontext()
+    wanted = (is_narrow and _is_tuned(model, model.bias)) or output.is_forked()
+    return output.all_threads_here() if wanted else nullcontext()

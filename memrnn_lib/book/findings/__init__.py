@@ -4,7 +4,7 @@ Start at `claims`. Then `checks` turns seeds into intervals, and `verdicts` judg
 evidence. `indicators`, `sweeps`, `memory` and `units` each read one subject's results as tables.
 """
 
-from ...intervals import Outcome, cost, difference, over_rises, which_seeds
+from ...intervals import Interval, Outcome, cost, difference, over_rises, which_seeds
 from .checks import FIRST_FRESH_SEED, FIRST_ROUND, Rule, tukey_steps
 from .claims import AGREEMENT, BPTT_BOUND, CLAIMS, Evidence, FAILS, GATED, HOLDS
 from .claims import MATERIAL, NOT_RUN, ON_THE_RECIPE, PARTLY, SHORT_BPTT, TOO_FEW_SEEDS

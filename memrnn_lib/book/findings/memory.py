@@ -148,9 +148,10 @@ def far_prices() -> pd.DataFrame:
     """By ``unit`` and ``kind`` of word, at k from 9 to 16: its ``price`` over the seeds, its
     ``share`` of the predictions, and by how much it is ``over_common`` words in the same network.
     """
-    columns = ["unit", "seed", "kind", "first", "predictions", "price", "price_low", "price_high"]
+    ends = {"price": "value", "price_low": "low", "price_high": "high"}
+    columns = ["unit", "seed", "kind", "first", "predictions", *ends]
     band = price_tables("price_kinds").reindex(columns=columns).query("first == 9")
-    band = band.set_axis([*columns[:-3], "value", "low", "high"], axis="columns").set_index("seed")
+    band = band.rename(columns=ends).set_index("seed")
     kinds, rows = dict(iter(band.groupby(["unit", "kind"]))), []
     for (unit, kind), ours in kinds.items():
         common, share = kinds[unit, "common"], ours.predictions / kinds[unit, "all"].predictions
